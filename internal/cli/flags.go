@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// A format is a value of --format.
+type format string
+
+const (
+	formatText     format = "text"
+	formatJSON     format = "json"
+	formatMarkdown format = "markdown"
+	formatHTML     format = "html"
+	formatSARIF    format = "sarif"
+	formatGitHub   format = "github"
+)
+
+// formatFlag adds --format, which takes text, json and any others given.
+func formatFlag(cmd *cobra.Command, others ...format) *format {
+	return choiceFlag(cmd, "format", "output format", append([]format{formatText, formatJSON}, others...)...)
+}
+
+// choiceFlag adds a flag that takes one of a few words. The first is the default.
+func choiceFlag[T ~string](cmd *cobra.Command, name, usage string, choices ...T) *T {
+	c := &choice[T]{value: choices[0]}
+	for _, word := range choices {
+		if word != "" {
+			c.words = append(c.words, string(word))
+		}
+	}
+	cmd.Flags().Var(c, name, usage)
+	completeFlag(cmd, name, func() []string { return c.words })
+	return &c.value
+}
+
+// completeFlag makes the shell offer words for a flag. It also completes the last item of a list with commas.
+func completeFlag(cmd *cobra.Command, name string, words func() []string) {
+	// Registering fails only for a flag that does not exist or has completion already.
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		done := typed[:strings.LastIndexByte(typed, ',')+1]
+		var offers []string
+		for _, word := range words() {
+			if strings.HasPrefix(strings.ToLower(done+word), strings.ToLower(typed)) {
+				offers = append(offers, done+word)
+			}
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp
+	}))
+}
+
+type choice[T ~string] struct {
+	value T
+	words []string
+}
+
+func (c *choice[T]) String() string { return string(c.value) }
+func (c *choice[T]) Type() string   { return strings.Join(c.words, "|") }
+
+func (c *choice[T]) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return errors.New("use " + term.Choices(c.words))
+	}
+	c.value = T(word)
+	return nil
+}

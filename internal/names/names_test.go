@@ -1,0 +1,34 @@
+package names
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestDemangle(t *testing.T) {
+	for _, c := range []struct {
+		name, full, plain, base string
+		mangled, template       bool
+	}{
+		{"scale", "scale", "scale", "scale", false, false},
+		{"_Z9cut", "_Z9cut", "_Z9cut", "_Z9cut", false, false},
+		{"_Z5scalePf", "scale(float*)", "scale", "scale", true, false},
+		{"_ZN2ns5scaleIfEEvPT_", "void ns::scale<float>(float*)", "ns::scale", "scale", true, true},
+		{"_Z3sum3VecIfE", "sum(Vec<float>)", "sum", "sum", true, false},
+	} {
+		assert.Equal(t, c.full, Demangle(c.name))
+		assert.Equal(t, c.plain, Plain(c.name))
+		assert.Equal(t, c.base, Base(c.name))
+		assert.Equal(t, c.mangled, IsMangled(c.name), c.name)
+		assert.Equal(t, c.template, IsTemplate(c.name), c.name)
+	}
+}
+
+func TestNearest(t *testing.T) {
+	words := []string{"syntax", "encoding", "malformed", "add", "and"}
+	assert.Equal(t, []string{"syntax"}, Nearest("sytnax", words, 3))
+	assert.Equal(t, []string{"add", "and"}, Nearest("ADd", words, 3))
+	assert.Empty(t, Nearest("unrelated", words, 3))
+	assert.Equal(t, "did you mean encoding?", Suggest("encodng", words))
+}
