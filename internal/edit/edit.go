@@ -1,0 +1,45 @@
+// Package edit changes bytes and files without losing any: edits apply all or none, and a file is
+// replaced only by a complete, checked copy.
+package edit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// An Edit replaces the bytes of a span. An empty span inserts; an empty New deletes.
+type Edit struct {
+	Span ast.Span
+	New  string
+}
+
+// Overlap reports whether two edits touch the same bytes, or one inserts inside the other.
+func Overlap(a, b Edit) bool { return a.Span.Lo < b.Span.Hi && b.Span.Lo < a.Span.Hi }
+
+// Apply returns a copy of src with the edits made, and every other byte as it was. The edits may come
+// in any order; insertions at one offset keep theirs. If one is out of range or two overlap, it makes none.
+func Apply[Text string | []byte](src Text, edits []Edit) ([]byte, error) {
+	edits = slices.Clone(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(cmp.Compare(a.Span.Lo, b.Span.Lo), cmp.Compare(a.Span.Hi, b.Span.Hi))
+	})
+	size, done := len(src), uint32(0)
+	for _, e := range edits {
+		if e.Span.Lo > e.Span.Hi || uint64(e.Span.Hi) > uint64(len(src)) {
+			return nil, fmt.Errorf("edit of bytes %d to %d lies outside the %d bytes of text", e.Span.Lo, e.Span.Hi, len(src))
+		}
+		if e.Span.Lo < done {
+			return nil, fmt.Errorf("two edits overlap at byte %d", e.Span.Lo)
+		}
+		size, done = size+len(e.New)-int(e.Span.Hi-e.Span.Lo), e.Span.Hi
+	}
+	out, done := make([]byte, 0, size), 0
+	for _, e := range edits {
+		out = append(append(out, src[done:e.Span.Lo]...), e.New...)
+		done = e.Span.Hi
+	}
+	return append(out, src[done:]...), nil
+}

@@ -1,0 +1,28 @@
+package edit
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+func at(lo, hi uint32, text string) Edit { return Edit{ast.Span{Lo: lo, Hi: hi}, text} }
+
+func TestEditsApplyInAnyOrder(t *testing.T) {
+	got, err := Apply("abcdef", []Edit{at(6, 6, "!"), at(1, 3, ""), at(3, 4, "DD"), at(1, 1, "x"), at(1, 1, "y")})
+	require.NoError(t, err)
+	assert.Equal(t, "axyDDef!", string(got))
+}
+
+func TestOneBadEditStopsAll(t *testing.T) {
+	for _, bad := range []Edit{at(2, 4, ""), at(2, 2, "x"), at(5, 7, ""), at(5, 4, "")} {
+		got, err := Apply([]byte("abcdef"), []Edit{at(1, 3, ""), bad})
+		assert.Error(t, err, bad)
+		assert.Nil(t, got)
+	}
+	assert.True(t, Overlap(at(1, 3, ""), at(2, 2, "x")))
+	assert.False(t, Overlap(at(1, 3, ""), at(3, 4, "")))
+}
