@@ -1,0 +1,102 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// Gencode returns the nvcc flag that adds machine code for a GPU.
+func Gencode(gpu hardware.GPU) string {
+	return fmt.Sprintf("-gencode arch=compute_%d,code=sm_%[1]d", gpu.SM)
+}
+
+// GencodePTX returns the nvcc flag that adds PTX which this target and all later ones can compile.
+func GencodePTX(t arch.Target) string {
+	return fmt.Sprintf("-gencode arch=compute_%d,code=compute_%[1]d", t.SM)
+}
+
+// Has words what the module holds: "it has SASS for sm_80 and sm_86, and PTX for sm_86".
+func (m *Module) Has() string {
+	var parts []string
+	for _, kind := range []struct {
+		Kind
+		name string
+	}{{Cubin, "SASS"}, {PTX, "PTX"}} {
+		var list []string
+		for _, t := range Targets(m.Images, kind.Kind) {
+			list = append(list, t.String())
+		}
+		if len(list) > 0 {
+			parts = append(parts, kind.name+" for "+term.List(list, 16))
+		}
+	}
+	switch {
+	case len(parts) > 0:
+		return "it has " + strings.Join(parts, ", and ")
+	case len(m.Images) > 0:
+		return "it has neither SASS nor PTX"
+	}
+	return "it is empty"
+}
+
+// nearMiss explains why an image that looks as if it suits the GPU does not.
+func nearMiss(images []Image, gpu hardware.GPU) string {
+	var why string
+	for _, img := range images {
+		plain := arch.Target{SM: img.Target.SM}
+		switch {
+		case img.Kind == Cubin && img.Target.RunsOn(gpu.SM):
+			return "; a Jetson shares no machine code with other GPUs"
+		case img.Kind == Cubin && !plain.RunsOn(gpu.SM), img.Kind == Other, !plain.CompilesFor(gpu.SM):
+		case img.Target.Suffix == arch.Specific:
+			why = fmt.Sprintf("; %s is for %s alone", img.Target, plain)
+		case img.Target.Suffix == arch.Family:
+			why = fmt.Sprintf("; %s is for the sm_%dx family alone", img.Target, plain.SM/10)
+		}
+	}
+	return why
+}
+
+// Mend says how to make the module run on a GPU that it has no image for.
+func (m *Module) Mend(gpu hardware.GPU) string {
+	var help string
+	switch {
+	case len(m.Images) > 0 && !slices.ContainsFunc(m.Images, func(img Image) bool { return img.Kind != Other }):
+		return "LTO-IR has to be linked before it loads: use nvcc -dlto at the link step, or nvJitLink"
+	case m.Bare && m.Images[0].Kind == PTX:
+		help = fmt.Sprintf("generate the PTX with -arch=compute_%d, or for a lower target", gpu.SM)
+	case m.Bare:
+		help = "build with -arch=" + gpu.String() + ", or make a fatbin with " + Gencode(gpu)
+	default:
+		help = "add " + Gencode(gpu)
+	}
+	return help + ToolkitHint(gpu)
+}
+
+// ToolkitHint says which toolkits build for a GPU, if some in common use do not: " (CUDA 12.8 or later)".
+func ToolkitHint(gpu hardware.GPU) string {
+	first, _ := gpu.Target().FirstISA()
+	cuda, _ := arch.CUDAForISA(first)
+	switch {
+	case gpu.SM < 35:
+		return " (CUDA 10.2 or earlier)"
+	case gpu.SM < 50:
+		return " (CUDA 11.8 or earlier)"
+	case gpu.SM < 75:
+		if last, _ := gpu.LastDriver(); gpu.Tegra() && last.CUDA.Major < 11 {
+			return " (CUDA " + last.CUDA.String() + " or earlier)"
+		}
+		return " (CUDA 12.9 or earlier)"
+	case gpu.SM >= 100 && gpu.Known():
+		if driver := gpu.FirstDriver(); cuda.Less(driver.CUDA) {
+			cuda = driver.CUDA // there was no toolkit 12.7
+		}
+		return " (CUDA " + cuda.String() + " or later)"
+	}
+	return ""
+}
