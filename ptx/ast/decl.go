@@ -17,6 +17,8 @@ type Error struct {
 	Span
 	Msg  string
 	Help string // what to write instead, where that is known
+	// Unknown is set when the fault is a directive that the parser has not met, which a later ISA may define.
+	Unknown bool
 }
 
 func (e Error) Error() string { return e.Msg }
@@ -117,10 +119,10 @@ type VarDecl struct {
 	Bank       Number // the 2 of .const[2]
 	Align      Number // the last .align of the variable itself
 	Attributes []Attribute
-	Vector     Ident // .v2, .v4 and so on
-	Type       Ident
+	Vector     Ident    // .v2, .v4 and so on
+	Type       Ident    // any dotted word; the parser does not know which types exist
 	Pointer    *Pointer // for a parameter
-	Vars       []Var
+	Vars       []Var    // may be empty, as in .reg .b32;
 }
 
 // Pointer is the .ptr attribute of a kernel parameter.
@@ -142,8 +144,9 @@ type Var struct {
 // A Directive follows a signature: .maxntid 256, 1, 1 or .noreturn, for example.
 type Directive struct {
 	Span
-	Name string // with its dot
-	Args []Number
+	Name    string // with its dot
+	Args    []Number
+	Strings []Ident // the quoted arguments of .language, without the quotes
 }
 
 // A Signature is the part that functions and call prototypes share.

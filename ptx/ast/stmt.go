@@ -9,8 +9,8 @@ const (
 	Instruction StmtKind = iota
 	// Label has its name in Args[0].
 	Label
-	// Declaration has Decl: a *VarDecl, *Loc, *Pragma, *Prototype, *TargetList, *SourceFile, *DWARF,
-	// *Alias, or a *Func without a body.
+	// Declaration has Decl: a *VarDecl, *Loc, *Pragma, *Prototype, *TargetList, *Target, *Alias,
+	// or a *Func without a body.
 	Declaration
 	// BlockOpen is the brace that opens a nested block.
 	BlockOpen
@@ -58,7 +58,7 @@ const (
 	Select
 	// Offset is Elems[0], a Name or Generic, plus the signed constant in Value: g+8.
 	Offset
-	// Index is Elems[0], a Name, subscripted by Elems[1]: g[2] or g[%r1+1].
+	// Index is Elems[0], a Name, subscripted by Elems[1]: g[2] or g[%r1+1]. Text holds a suffix, as for Address.
 	Index
 	// Not is !Elems[0].
 	Not

@@ -1,0 +1,104 @@
+package parser
+
+import "github.com/ptxlint/ptxlint/ptx/ast"
+
+// skipBlock returns the span of the body or section that begins at the current token, without reading it.
+func (r *reader) skipBlock() ast.Span {
+	lo := r.tok.Lo
+	if !r.bracesUnreliable {
+		if hi, ok := matchBrace(r.src, int(lo)); ok {
+			if r.seek(uint32(hi)); r.tok.Kind == end || r.atModuleDecl() {
+				return r.from(lo)
+			}
+		}
+		// Never count again: each failure may have read to the end of the file.
+		r.bracesUnreliable = true
+	}
+	hi, _ := guessBlockEnd(r.src, lo+1)
+	r.seek(hi)
+	return r.from(lo)
+}
+
+var matchStops = [256]bool{'{': true, '}': true, '/': true, '"': true}
+
+// matchBrace returns the end of the brace that matches the one at i.
+func matchBrace(src string, i int) (int, bool) {
+	for depth := 0; i < len(src); i++ {
+		if !matchStops[src[i]] {
+			continue
+		}
+		switch src[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i + 1, true
+			}
+		default:
+			hi, _ := scanOther(src, i)
+			i = hi - 1
+		}
+	}
+	return 0, false
+}
+
+// guessBlockEnd finds the end of a block whose braces may not balance, given the offset after its "{".
+// It tells the braces of operands from those of blocks, and never passes the start of the next function.
+// closed reports whether the block ends with a "}".
+func guessBlockEnd(src string, from uint32) (hi uint32, closed bool) {
+	s := scanner{src: src}
+	depth, operandDepth := 1, 0
+	var prev scanner
+	var lastClose uint32 // the best end so far
+	for s.seek(from); s.tok.Kind != end && !s.atNextFunction(); s.next() {
+		switch s.punct {
+		case ';':
+			operandDepth = 0
+		case '{':
+			if operandDepth > 0 || prev.tok.Kind == Dotted || prev.punct == ',' || prev.punct == '=' {
+				operandDepth++
+			} else {
+				depth++
+			}
+		case '}':
+			ahead := s.peek()
+			inOperand := prev.tok.Kind != Punct && !s.startsLine() && (ahead.punct == ',' || ahead.punct == ';' || ahead.punct == ']')
+			if operandDepth > 0 || inOperand {
+				operandDepth = max(0, operandDepth-1)
+				break
+			}
+			if depth--; depth <= 0 && (ahead.tok.Kind == end || ahead.punct == ';' || ahead.atModuleDecl()) {
+				return s.tok.Hi, true
+			}
+			if depth <= 0 || src[s.tok.Lo-1] == '\n' {
+				lastClose = s.tok.Hi
+			}
+		}
+		prev = s
+	}
+	if lastClose != 0 {
+		return lastClose, true
+	}
+	return s.prevHi, false
+}
+
+// atNextFunction reports whether the token begins something that cannot be inside a body.
+func (s *scanner) atNextFunction() bool {
+	if s.tok.Kind != Dotted {
+		return false
+	}
+	ahead := *s
+	if ahead.atOneOf(linkages) {
+		ahead.next()
+	}
+	if !ahead.is(".func") {
+		return ahead.atOneOf(moduleOnly)
+	}
+	// A body may declare a function, but not define one.
+	for ahead.next(); ahead.tok.Kind != end && ahead.punct != ';' && !ahead.is(".func"); ahead.next() {
+		if ahead.punct == '{' {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,281 @@
+package parser
+
+import (
+	"strings"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// A BodyParser reads function bodies, reusing its memory from one to the next.
+// The zero value is ready. It must not be used by several goroutines at once.
+type BodyParser struct {
+	r       reader
+	opcodes map[string]*ast.Opcode
+	stmts   []ast.Stmt
+	stmt    ast.Stmt
+	open    []ast.Span // the braces of the nested blocks around the current statement
+	locs    []ast.Loc  // a batch to allocate from
+}
+
+// Parse reads the body of an ast.Func. The statements are valid until the next use of p.
+func (p *BodyParser) Parse(src string, body ast.Span) ([]ast.Stmt, []ast.Error) {
+	p.stmts = p.stmts[:0]
+	errors := p.read(src, body, func(s *ast.Stmt) { p.stmts = append(p.stmts, *s) })
+	return p.stmts, errors
+}
+
+// Stmts reads the body of an ast.Func and passes each statement to each. The statement and its
+// operands are valid only during that call; its Op and Decl stay valid.
+func (p *BodyParser) Stmts(src string, body ast.Span, each func(*ast.Stmt)) []ast.Error {
+	return p.read(src, body, func(s *ast.Stmt) {
+		each(s)
+		p.r.slab = p.r.slab[:0]
+	})
+}
+
+// read leaves out the body's own braces. BlockOpen and BlockClose always pair up, even after an error.
+func (p *BodyParser) read(src string, body ast.Span, emit func(*ast.Stmt)) []ast.Error {
+	r := &p.r
+	r.start(src, body)
+	p.open = p.open[:0]
+	if body.Len() == 0 {
+		return nil
+	}
+	r.accept('{') // Parse has reported a body that lacks it
+	for r.tok.Kind != end && (r.punct != '}' || r.tok.Hi != body.Hi) {
+		p.stmt = ast.Stmt{Span: r.tok.Span}
+		p.statement(&p.stmt)
+		if r.failed {
+			p.skipStatement(p.stmt.Lo)
+			p.stmt = ast.Stmt{Span: p.stmt.Span, Kind: ast.BadStmt, Decl: r.badDecl(p.stmt.Lo)}
+		}
+		p.stmt.Span = r.from(p.stmt.Lo)
+		emit(&p.stmt)
+	}
+	switch {
+	case r.tok.Kind == end && (len(r.errors) == 0 || r.errors[len(r.errors)-1].Hi < r.prevHi):
+		r.fail(r.lastByte(), `the function ends here without its "}"`, "")
+	case r.tok.Kind != end && len(p.open) > 0:
+		r.fail(p.open[len(p.open)-1], `this "{" is never closed`, "")
+	}
+	for range p.open {
+		emit(&ast.Stmt{Span: ast.Span{Lo: body.Hi, Hi: body.Hi}, Kind: ast.BlockClose})
+	}
+	return r.errors
+}
+
+func (p *BodyParser) statement(s *ast.Stmt) {
+	r := &p.r
+	switch {
+	case r.atName():
+		if p.atLabel() {
+			p.label(s)
+		} else {
+			p.instruction(s)
+		}
+	case r.punct == '@':
+		p.guard(s)
+		p.instruction(s)
+	case r.tok.Kind == Dotted:
+		s.Kind, s.Decl = ast.Declaration, p.declaration()
+	case r.punct == '{':
+		s.Kind, p.open = ast.BlockOpen, append(p.open, r.tok.Span)
+		r.next()
+	case r.punct == '}' && len(p.open) > 0:
+		s.Kind, p.open = ast.BlockClose, p.open[:len(p.open)-1]
+		r.next()
+	case r.punct == '}':
+		r.fail(r.tok.Span, `this "}" ends the function, but statements follow`, `remove it, or add the "{" that it was meant to close`)
+	case r.punct == ';':
+		r.fail(r.tok.Span, `stray ";"`, `PTX has no empty statement, and no ";" after "}", a label or .loc`)
+	default:
+		r.expected("a statement", "")
+	}
+}
+
+// skipStatement moves past the rest of the failed statement that began at lo.
+func (p *BodyParser) skipStatement(lo uint32) {
+	r := &p.r
+	if r.tok.Lo == lo && (r.punct == '}' || r.tok.Kind == Invalid) {
+		r.next()
+		return
+	}
+	// Text that is too damaged to have its ";" still tends to have one statement on a line.
+	for r.tok.Kind != end && r.punct != ';' {
+		if r.punct == '}' && int(r.tok.Hi) == len(r.src) || r.tok.Lo > lo && r.startsLine() && p.atSureStatement() {
+			return
+		}
+		r.next()
+	}
+	if r.punct == ';' {
+		r.next()
+	}
+}
+
+// atSureStatement reports whether a token that begins a line cannot be the rest of an operand list.
+func (p *BodyParser) atSureStatement() bool {
+	r := &p.r
+	ahead := r.peek()
+	switch {
+	case r.tok.Kind == Name:
+		return ahead.punct == ':' || ahead.tok.Kind == Dotted && r.text()[0] != '%'
+	case r.punct == '}':
+		return ahead.punct != ',' && ahead.punct != ';' && ahead.punct != ']'
+	}
+	return r.punct == '@' || r.is(".loc") || r.is(".reg")
+}
+
+func (p *BodyParser) atLabel() bool {
+	if at(p.r.src, int(p.r.tok.Hi)) == '.' {
+		return false
+	}
+	return p.r.peek().punct == ':'
+}
+
+// label reads a label, with the prototype or list of targets that it may name.
+func (p *BodyParser) label(s *ast.Stmt) {
+	r := &p.r
+	label := r.take()
+	r.next()
+	switch {
+	case r.is(".callprototype"):
+		s.Kind, s.Decl = ast.Declaration, r.prototype(label)
+	case r.is(".calltargets") || r.is(".branchtargets"):
+		s.Kind, s.Decl = ast.Declaration, r.targetList(label)
+	default:
+		s.Kind, s.Args = ast.Label, r.store(ast.Operand{Span: label.Span, Kind: ast.Name, Text: label.Name})
+	}
+}
+
+func (p *BodyParser) guard(s *ast.Stmt) {
+	r := &p.r
+	r.next()
+	lo := r.tok.Lo
+	inverted := r.accept('!')
+	if r.pushName(); inverted {
+		r.wrap(ast.Not, lo, 0)
+	}
+	s.Guard = &r.keep(0)[0]
+}
+
+func (p *BodyParser) instruction(s *ast.Stmt) {
+	r := &p.r
+	if r.failed || !r.atName() {
+		r.expected("an instruction", "")
+		return
+	}
+	s.Op = p.opcode()
+	switch {
+	case s.Op.Mnemonic == "call":
+		r.callOperands()
+	case r.punct == ';' || r.punct == '}' || r.punct == '@' || r.tok.Kind == Dotted || r.tok.Kind == end:
+	default:
+		r.operands()
+	}
+	s.Args = r.keep(0)
+	r.semicolon(`"," or ";"`)
+}
+
+// opcode reads a mnemonic and its modifiers.
+func (p *BodyParser) opcode() *ast.Opcode {
+	r := &p.r
+	lo, hi := int(r.tok.Lo), int(r.tok.Hi)
+	for at(r.src, hi) == '.' {
+		next, kind := scanDotted(r.src, hi)
+		if kind != Dotted {
+			break
+		}
+		hi = next
+	}
+	text := r.src[lo:hi]
+	if r.seek(uint32(hi)); r.tok.Kind == Dotted {
+		parts := []string{text}
+		for r.tok.Kind == Dotted && !r.is(".loc") {
+			parts = append(parts, r.take().Name)
+		}
+		text = strings.Join(parts, "")
+	}
+	if op := p.opcodes[text]; op != nil {
+		return op
+	}
+	return p.newOpcode(strings.Clone(text)) // the table outlives the source
+}
+
+func (p *BodyParser) newOpcode(text string) *ast.Opcode {
+	op := &ast.Opcode{Text: text, Index: len(p.opcodes)}
+	op.Mnemonic, _, _ = strings.Cut(text, ".")
+	for rest := text[len(op.Mnemonic):]; rest != ""; {
+		word, _, _ := strings.Cut(rest[1:], ".")
+		op.Modifiers, rest = append(op.Modifiers, rest[:1+len(word)]), rest[1+len(word):]
+	}
+	if p.opcodes == nil {
+		p.opcodes = map[string]*ast.Opcode{}
+	}
+	p.opcodes[text] = op
+	return op
+}
+
+func (p *BodyParser) declaration() ast.Decl {
+	r := &p.r
+	switch {
+	case r.is(".loc"):
+		return p.loc()
+	case r.atVariable():
+		return r.varDecl(r.tok.Lo, ast.Ident{})
+	case r.atOneOf(linkages):
+		if ahead := r.peek(); !ahead.is(".func") {
+			r.fail(r.tok.Span, "only a function can be declared "+r.text()+" inside a function", "move the declaration to module level")
+			return nil
+		}
+		return r.function(inBody)
+	case r.is(".func"):
+		return r.function(inBody)
+	case r.is(".pragma") || r.is(".alias") || r.is(".target"):
+		return r.directive()
+	case r.atOneOf(bodyOnly):
+		r.fail(r.tok.Span, r.text()+" needs a label before it", "")
+	default:
+		r.failDirective("inside a function", keywords())
+	}
+	return nil
+}
+
+// loc reads: .loc file line column [, function_name label [+ offset], inlined_at file line column].
+func (p *BodyParser) loc() *ast.Loc {
+	r := &p.r
+	if len(p.locs) == 0 {
+		p.locs = make([]ast.Loc, 32)
+	}
+	loc := &p.locs[0]
+	p.locs = p.locs[1:]
+	lo := r.take().Lo
+	loc.At = r.sourcePos()
+	if r.accept(',') {
+		r.keyword("function_name")
+		if r.tok.Kind == Dotted && !r.failed {
+			loc.Function = r.take()
+		} else {
+			loc.Function = r.name()
+		}
+		if r.accept('+') {
+			r.number()
+		}
+		r.expect(',')
+		r.keyword("inlined_at")
+		loc.Inlined, loc.InlinedAt = true, r.sourcePos()
+	}
+	loc.Span = r.from(lo)
+	return loc
+}
+
+func (r *reader) sourcePos() ast.SourcePos {
+	return ast.SourcePos{File: uint32(r.number().Value), Line: uint32(r.number().Value), Column: uint32(r.number().Value)}
+}
+
+func (r *reader) keyword(word string) {
+	if r.failed || r.text() != word {
+		r.expected(word, "")
+		return
+	}
+	r.next()
+}

@@ -1,0 +1,223 @@
+package parser
+
+import "github.com/ptxlint/ptxlint/ptx/ast"
+
+// The functions here each push one operand on the stack.
+
+func (r *reader) push(op ast.Operand) { r.stack = append(r.stack, op) }
+
+// wrap replaces the operands above mark by one that holds them, and returns it.
+func (r *reader) wrap(kind ast.OperandKind, lo uint32, mark int) *ast.Operand {
+	elems := r.keep(mark)
+	r.push(ast.Operand{Span: r.from(lo), Kind: kind, Elems: elems})
+	return &r.stack[mark]
+}
+
+func (r *reader) pushToken(kind ast.OperandKind) {
+	r.push(ast.Operand{Span: r.tok.Span, Kind: kind, Text: r.text()})
+	r.next()
+}
+
+func (r *reader) pushName() {
+	if r.failed || !r.atName() {
+		r.expected("a name", "")
+		r.push(ast.Operand{})
+		return
+	}
+	r.pushToken(ast.Name)
+}
+
+// operands reads the operands of an instruction other than call.
+func (r *reader) operands() {
+	r.destination()
+	for r.accept(',') {
+		r.operand()
+	}
+}
+
+// destination reads a first operand, which alone may be a sink or have a second result after "|".
+func (r *reader) destination() {
+	lo, mark := r.tok.Lo, len(r.stack)
+	if r.punct == '_' {
+		r.pushToken(ast.Sink)
+	} else {
+		r.operand()
+	}
+	first := r.stack[mark].Kind
+	if first != ast.Name && first != ast.Sink && first != ast.Vector || !r.accept('|') {
+		return
+	}
+	if r.punct == '_' && first != ast.Sink {
+		r.pushToken(ast.Sink)
+	} else {
+		r.pushName()
+	}
+	r.wrap(ast.Pair, lo, mark)
+}
+
+func (r *reader) operand() {
+	switch {
+	case r.atName():
+		r.decoratedName()
+	case r.punct == '[':
+		r.address()
+	case r.punct == '{':
+		r.vector()
+	case r.punct == '!' || r.punct == '-':
+		r.prefixed()
+	case r.punct == '_':
+		r.fail(r.tok.Span, `"_" can only stand for a result`, "")
+		r.push(ast.Operand{})
+	default:
+		r.push(r.constantOperand())
+	}
+}
+
+// decoratedName reads a name and one of: a selector, an offset, a subscript.
+func (r *reader) decoratedName() {
+	lo, mark := r.tok.Lo, len(r.stack)
+	r.pushToken(ast.Name)
+	switch {
+	case r.punct == ',' || r.punct == ';':
+	case r.accept('['):
+		r.place()
+		r.expect(']')
+		suffix := r.addressSuffix()
+		r.wrap(ast.Index, lo, mark).Text = suffix
+	case r.punct == '+':
+		r.offset(lo, mark)
+	default:
+		r.selector(lo, mark)
+	}
+}
+
+func (r *reader) selector(lo uint32, mark int) {
+	// A keyword here begins the next statement, after a missing semicolon.
+	if r.tok.Kind == Dotted && !r.failed && (r.prevHi == r.tok.Lo || !isKeyword(r.text())) {
+		selector := r.take().Name
+		r.wrap(ast.Select, lo, mark).Text = selector
+	}
+}
+
+// offset adds an optional "+ constant" to the operand at mark.
+func (r *reader) offset(lo uint32, mark int) {
+	if r.accept('+') {
+		value := r.integerOperand().Value
+		r.wrap(ast.Offset, lo, mark).Value = value
+	}
+}
+
+// prefixed reads !name or -name, or a constant that starts with one of those signs.
+func (r *reader) prefixed() {
+	if ahead := r.peek(); !ahead.atName() {
+		r.push(r.constantOperand())
+		return
+	}
+	lo, mark, negated := r.tok.Lo, len(r.stack), r.punct == '-'
+	r.next()
+	nameLo := r.tok.Lo
+	r.pushName()
+	if !negated {
+		r.wrap(ast.Not, lo, mark)
+		return
+	}
+	r.selector(nameLo, mark)
+	r.wrap(ast.Neg, lo, mark)
+}
+
+// place reads what goes in brackets: a name with an optional offset, or an integer.
+func (r *reader) place() {
+	if !r.atName() {
+		r.push(r.integerOperand())
+		return
+	}
+	lo, mark := r.tok.Lo, len(r.stack)
+	r.pushToken(ast.Name)
+	r.offset(lo, mark)
+}
+
+// address reads [place], or the texture forms [name, name], [name, {...}] and [name, name, {...}].
+func (r *reader) address() {
+	lo, mark := r.tok.Lo, len(r.stack)
+	r.next()
+	r.place()
+	if r.stack[mark].Kind == ast.Name && r.accept(',') {
+		if r.punct == '{' {
+			r.vector()
+		} else if r.pushName(); r.accept(',') {
+			r.vector()
+		}
+	}
+	if !r.accept(']') {
+		r.expected(`"]"`, r.hint())
+	}
+	suffix := ""
+	if len(r.stack) == mark+1 {
+		suffix = r.addressSuffix()
+	}
+	r.wrap(ast.Address, lo, mark).Text = suffix
+}
+
+func (r *reader) addressSuffix() string {
+	if r.is(".unified") && !r.failed {
+		return r.take().Name
+	}
+	return ""
+}
+
+func (r *reader) vector() {
+	lo, mark := r.tok.Lo, len(r.stack)
+	r.expect('{')
+	for more := true; more; more = r.accept(',') {
+		elemLo, elem := r.tok.Lo, len(r.stack)
+		if r.element(); r.stack[elem].Kind == ast.Name {
+			r.selector(elemLo, elem)
+		}
+	}
+	if !r.accept('}') {
+		r.expected(`"," or "}"`, r.hint())
+	}
+	r.wrap(ast.Vector, lo, mark)
+}
+
+// element reads one item of a vector or of a call's list: a name, a sink or a constant.
+func (r *reader) element() {
+	switch {
+	case r.atName():
+		r.pushToken(ast.Name)
+	case r.punct == '_':
+		r.pushToken(ast.Sink)
+	default:
+		r.push(r.constantOperand())
+	}
+}
+
+// callOperands reads: [(results),] callee [, (arguments)] [, prototype or targets].
+func (r *reader) callOperands() {
+	if r.punct == '(' {
+		r.list()
+		r.expect(',')
+	}
+	r.pushName()
+	if !r.accept(',') {
+		return
+	}
+	if r.punct == '(' {
+		if r.list(); !r.accept(',') {
+			return
+		}
+	}
+	r.pushName()
+}
+
+func (r *reader) list() {
+	lo, mark := r.tok.Lo, len(r.stack)
+	r.next()
+	for more := r.punct != ')'; more; more = r.accept(',') {
+		r.element()
+	}
+	if !r.accept(')') {
+		r.expected(`"," or ")"`, r.hint())
+	}
+	r.wrap(ast.List, lo, mark)
+}
