@@ -1,0 +1,191 @@
+package isa
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// describe words what an operand is: "the 64-bit register %rd1 (.b64)".
+func describe(o *Operand) string {
+	switch o.Kind {
+	case Register:
+		return describeRegister(o)
+	case Special:
+		return fmt.Sprintf("the %d-bit special register %s", o.Type.Bits(), nameOf(o))
+	case Variable:
+		return fmt.Sprintf("the %s variable %s", o.Space, names.Demangle(nameOf(o)))
+	case Function:
+		return "the function " + names.Demangle(nameOf(o))
+	case Label, Targets:
+		return "the label " + nameOf(o)
+	case Int:
+		return fmt.Sprintf("the integer %d", o.Value)
+	case Float32:
+		return fmt.Sprintf("the .f32 constant %v", math.Float32frombits(uint32(o.Value)))
+	case Float64:
+		return fmt.Sprintf("the .f64 constant %v", math.Float64frombits(uint64(o.Value)))
+	case Sink:
+		return "the sink _"
+	case Address:
+		if len(o.Elems) > 1 && o.Flags&Indexed == 0 {
+			return fmt.Sprintf("an address of %d parts", len(o.Elems))
+		}
+		return "an address"
+	case Vector:
+		return fmt.Sprintf("a vector of %d", len(o.Elems))
+	case List:
+		return "a list in parentheses"
+	case Pair:
+		return "a pair"
+	}
+	return nameOf(o)
+}
+
+func describeRegister(o *Operand) string {
+	switch {
+	case o.Lanes != 0:
+		return fmt.Sprintf("the .v%d %s register %s", o.Lanes, o.Type, nameOf(o))
+	case o.Flags&HasOffset != 0:
+		return fmt.Sprintf("the %s sum %s+%d", o.Type, nameOf(o), o.Value)
+	case o.Type == Pred && o.Flags&Inverted != 0:
+		return "the inverted predicate !" + nameOf(o)
+	case o.Type == Pred:
+		return "the predicate " + nameOf(o)
+	}
+	return fmt.Sprintf("the %d-bit register %s (%s)", o.Type.Bits(), nameOf(o), o.Type)
+}
+
+// nameOf returns the name in an operand, with its selector.
+func nameOf(o *Operand) string {
+	s := o.Syntax
+	for s != nil && s.Kind != ast.Name && len(s.Elems) > 0 {
+		s = &s.Elems[0]
+	}
+	if s == nil {
+		return "?"
+	}
+	return s.Text + o.Selector
+}
+
+// describe words what a place takes: "a 32-bit integer".
+func (a *arg) describe() string {
+	switch a.shape {
+	case scalar:
+		return a.describeScalar()
+	case vector:
+		if a.traits&mayOmitBraces != 0 {
+			return a.elems[0].describe()
+		}
+		return fmt.Sprintf("a vector of %d, %s", a.count, a.sketch())
+	case address, brackets:
+		if len(a.elems) == 0 {
+			return "an address in brackets"
+		}
+		return a.sketch()
+	case label:
+		return "a label"
+	case targets:
+		return "the label of a .branchtargets list"
+	}
+	var ways []string
+	for i := range a.elems {
+		ways = appendNew(ways, a.elems[i].describe())
+	}
+	return orList(ways)
+}
+
+func (a *arg) describeScalar() string {
+	t := a.typ
+	switch {
+	case a.regs == 0 && a.ranges != nil:
+		return "a constant (" + a.describeRange() + ")"
+	case a.regs == 0:
+		return "a constant"
+	case t == Pred:
+		return "a predicate"
+	case t.IsOpaque():
+		return "a " + t.String()
+	}
+	width := fmt.Sprintf("a %d-bit", t.Bits())
+	if t.Bits() <= 8 {
+		width = "an 8-bit"
+	}
+	if a.traits&mayBeWider != 0 && t.Bits() < 64 {
+		width += " or wider"
+	}
+	noun := "register"
+	if a.consts != 0 {
+		noun = "value"
+	}
+	switch {
+	case t.IsInteger() && a.consts != 0:
+		return width + " integer"
+	case t.IsInteger():
+		return width + " integer register"
+	case t.IsFloat():
+		return fmt.Sprintf("%s floating-point %s (%s)", width, noun, t)
+	case t.IsBits() && a.regs != setOf(t):
+		return width + " " + noun
+	}
+	return fmt.Sprintf("%s register of type %s", width, bitsOf(max(8, t.Bits())))
+}
+
+func (a *arg) describeRange() string {
+	var parts []string
+	for _, r := range a.ranges {
+		if r.low == r.high {
+			parts = append(parts, strconv.FormatInt(r.low, 10))
+		} else {
+			parts = append(parts, fmt.Sprintf("%d to %d", r.low, r.high))
+		}
+	}
+	switch {
+	case a.step == 0:
+		return orList(parts)
+	case parts == nil:
+		return fmt.Sprintf("a multiple of %d", a.step)
+	}
+	return fmt.Sprintf("a multiple of %d from %s", a.step, orList(parts))
+}
+
+// sketch gives the outline of a place: "{f32, f32}" or "[address]".
+func (a *arg) sketch() string {
+	var parts []string
+	for i := range a.elems {
+		parts = append(parts, a.elems[i].sketch())
+	}
+	switch a.shape {
+	case scalar:
+		if a.regs == 0 {
+			return "constant"
+		}
+		if a.traits&mustPair != 0 {
+			return a.typ.String()[1:] + "|pred"
+		}
+		return a.typ.String()[1:]
+	case vector:
+		switch {
+		case a.traits&mayOmitBraces != 0:
+			return parts[0]
+		case a.count > 4 && len(parts) == 1:
+			parts = append(parts, "...")
+		default:
+			for len(parts) < a.count {
+				parts = append(parts, parts[0])
+			}
+		}
+		return "{" + strings.Join(parts, ", ") + "}"
+	case address:
+		return "[" + strings.Join(append([]string{"address"}, parts...), ", ") + "]"
+	case brackets:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case choice:
+		return parts[0]
+	}
+	return "label"
+}

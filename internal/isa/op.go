@@ -1,0 +1,139 @@
+package isa
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// An Op is one spelling of an instruction, matched against the table. It does not change after
+// Lookup, so goroutines may share it.
+type Op struct {
+	Text      string   // "cp.async.ca.shared.global"
+	Mnemonic  string   // "cp"
+	Name      string   // "cp.async": the mnemonic, and the modifiers that ptxas takes as part of it
+	Modifiers []string // all of them, those of Name included
+	Class     Class
+	Types     []Type // in the order written
+	Space     Space  // the first that is named, or Generic
+	Vector    int    // the N of .vN, or 1
+
+	signatures []signature
+	problem    *Problem // why there are no signatures
+}
+
+// A signature is one list of operands that a spelling takes, and the clauses that then apply.
+type signature struct {
+	args    []arg
+	clauses []*clause // of the actions needs, removed, deprecated and runHook
+}
+
+// Lookup matches a spelling against the table. It is costly, so callers keep the result.
+func Lookup(opcode *ast.Opcode) *Op {
+	op := newOp(opcode.Text, opcode.Mnemonic, slices.Clone(opcode.Modifiers))
+	for _, f := range formsOf(op.Mnemonic) {
+		if f.fits(op.Modifiers) && f.broken(op) == nil {
+			op.add(f)
+		}
+	}
+	if !op.Known() {
+		op.problem = explainSpelling(op)
+	}
+	return op
+}
+
+// LookupText is Lookup for text such as "ld.global.u32".
+func LookupText(text string) *Op {
+	mnemonic, modifiers := splitSpelling(text)
+	return Lookup(&ast.Opcode{Text: text, Mnemonic: mnemonic, Modifiers: modifiers})
+}
+
+func newOp(text, mnemonic string, modifiers []string) *Op {
+	op := &Op{Text: text, Mnemonic: mnemonic, Name: mnemonic, Modifiers: modifiers, Vector: 1}
+	for _, m := range modifiers {
+		if t := ParseType(m); t != NoType {
+			op.Types = append(op.Types, t)
+		} else if n, ok := numberIn(m, ".v", ""); ok {
+			op.Vector = n
+		}
+	}
+	op.Space = op.SpaceAt(0)
+	return op
+}
+
+func (op *Op) add(f *form) {
+	class := f.class
+	var clauses []*clause
+	for i := range f.clauses {
+		switch c := &f.clauses[i]; {
+		case c.action == wants || c.action == illegal || !c.when.holds(op):
+		case c.action == setClass:
+			class = c.class
+		default:
+			clauses = append(clauses, c)
+		}
+	}
+	if slices.Contains(op.Types, F64) {
+		clauses = append(clauses, &doublePrecision)
+	}
+	if !op.Known() {
+		op.Name, op.Class = f.name, class
+	}
+	for _, args := range withoutOptional(parseOperands(f.operands, op)) {
+		op.signatures = append(op.signatures, signature{args, clauses})
+	}
+}
+
+// withoutOptional returns the lists that come from leaving out any of the optional operands.
+func withoutOptional(args []arg) [][]arg {
+	i := slices.IndexFunc(args, func(a arg) bool { return a.traits&optional != 0 })
+	if i < 0 {
+		return [][]arg{args}
+	}
+	var lists [][]arg
+	for _, tail := range withoutOptional(args[i+1:]) {
+		lists = append(lists, slices.Concat(args[:i], tail), slices.Concat(args[:i+1], tail))
+	}
+	return lists
+}
+
+// Known reports whether the table has the spelling.
+func (op *Op) Known() bool { return len(op.signatures) > 0 }
+
+// Has reports whether the spelling has a modifier, such as ".sync".
+func (op *Op) Has(modifier string) bool { return slices.Contains(op.Modifiers, modifier) }
+
+// HasType reports whether t is one of the instruction's types.
+func (op *Op) HasType(t Type) bool { return slices.Contains(op.Types, t) }
+
+// TypeAt returns the nth type, from 0, or NoType.
+func (op *Op) TypeAt(n int) Type {
+	if n < len(op.Types) {
+		return op.Types[n]
+	}
+	return NoType
+}
+
+// SpaceAt returns the nth state space that the spelling names, from 0, or Generic.
+func (op *Op) SpaceAt(n int) Space { return ParseSpace(op.spaceModifier(n)) }
+
+func (op *Op) spaceModifier(n int) string {
+	for _, m := range op.Modifiers {
+		if ParseSpace(m) != Generic {
+			if n--; n < 0 {
+				return m
+			}
+		}
+	}
+	return ""
+}
+
+// Width returns the bytes that ld, ldu, st, atom or red accesses, which is also the alignment that
+// it needs. It is 0 for other instructions.
+func (op *Op) Width() int {
+	switch op.Name {
+	case "ld", "ldu", "st", "atom", "red":
+		return op.TypeAt(0).Bits() / 8 * op.Vector
+	}
+	return 0
+}
