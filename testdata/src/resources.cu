@@ -16,6 +16,7 @@ extern "C" __global__ void dynamic_tile(float *x) {
 // An array with a computed index lives on the stack, but is no spill.
 extern "C" __global__ void lookup(const int *index, float *x) {
     float values[16];
+#pragma unroll 1
     for (int i = 0; i < 16; i++)
         values[i] = x[i];
     x[threadIdx.x] = values[index[threadIdx.x]];

@@ -1,0 +1,147 @@
+package cubin
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// DebugInfo describes the debug data of a cubin.
+type DebugInfo struct {
+	Size     int64 // of the sections of class Debug; 0 if there is no debug data
+	Sections []Section
+	Full     bool // built with -G: it describes variables, and the code is usually not optimized
+	HasPTX   bool // it holds the text of the PTX, even if no PTX is shipped
+}
+
+// DebugInfo describes what -G or -lineinfo added to the file.
+func (f *File) DebugInfo() DebugInfo {
+	var d DebugInfo
+	for _, s := range f.Sections() {
+		if s.Class == Debug && s.Size > 0 {
+			d.Size, d.Sections = d.Size+s.Size, append(d.Sections, s)
+			d.Full = d.Full || s.Name == ".debug_info"
+			d.HasPTX = d.HasPTX || strings.HasPrefix(s.Name, ".nv_debug_ptx_txt")
+		}
+	}
+	return d
+}
+
+// Paths returns the paths that the file records, each once: the sources and headers in its line table,
+// the folder of the build, and the files in the options of the tool that wrote it.
+// With an error it returns those that it found.
+func (f *File) Paths() ([]string, error) {
+	table, err := f.lines()
+	paths := slices.Concat(table.paths, f.unitPaths())
+	for word := range strings.FieldsSeq(f.Options) {
+		if word = word[strings.IndexByte(word, '=')+1:]; strings.ContainsAny(word, `/\`) {
+			paths = append(paths, strings.Trim(word, `"`))
+		}
+	}
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		repeated := seen[path]
+		seen[path] = true
+		return repeated
+	}), err
+}
+
+// unitPaths returns the folder in which each compilation unit of .debug_info was built.
+func (f *File) unitPaths() []string {
+	var paths []string
+	abbrev := f.bytes(f.sections[f.named(".debug_abbrev")])
+	for info := (cursor{data: f.bytes(f.sections[f.named(".debug_info")])}); len(info.data) > 0; {
+		unit := cursor{data: info.take(uint64(info.u32()))}
+		unit.take(2 + 4) // the version, and the offset of the abbreviations
+		addressSize := unit.u8()
+		paths = append(paths, compileDir(&unit, &cursor{data: abbrev}, addressSize))
+	}
+	return paths
+}
+
+// compileDir reads the first entry of a unit if the first abbreviation describes it, as in all that nvcc writes.
+// The numbers are those of DWARF 2, section 7.5.
+func compileDir(unit, abbrev *cursor, addressSize uint8) string {
+	const (
+		attrCompDir, maxAttrs = 0x1b, 32
+		formAddr, formString  = 0x01, 0x08
+		formData1, formData2  = 0x0b, 0x05
+		formData4, formData8  = 0x06, 0x07
+	)
+	if unit.uleb() != abbrev.uleb() {
+		return ""
+	}
+	abbrev.uleb() // the tag
+	abbrev.u8()   // whether there are children
+	for range maxAttrs {
+		switch attr := abbrev.uleb(); abbrev.uleb() {
+		case formString:
+			if text := unit.text(); attr == attrCompDir {
+				return text
+			}
+		case formAddr:
+			unit.take(uint64(addressSize))
+		case formData1:
+			unit.take(1)
+		case formData2:
+			unit.take(2)
+		case formData4:
+			unit.take(4)
+		case formData8:
+			unit.take(8)
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+// A cursor reads DWARF data. Past the end it gives zeros and sets short.
+type cursor struct {
+	data  []byte
+	short bool
+}
+
+func (c *cursor) take(n uint64) []byte {
+	if n > uint64(len(c.data)) {
+		c.data, c.short = nil, true
+		return nil
+	}
+	taken := c.data[:n]
+	c.data = c.data[n:]
+	return taken
+}
+
+func (c *cursor) number(size uint64) uint64 {
+	var word [8]byte
+	copy(word[:], c.take(size))
+	return le.Uint64(word[:])
+}
+
+func (c *cursor) u8() uint8   { return uint8(c.number(1)) }
+func (c *cursor) u32() uint32 { return uint32(c.number(4)) }
+
+func (c *cursor) text() string {
+	text, _, _ := bytes.Cut(c.data, []byte{0})
+	c.take(uint64(len(text)) + 1)
+	return string(text)
+}
+
+// leb reads a LEB128 number of at most ten bytes, and returns it with the number of its bits.
+func (c *cursor) leb() (n uint64, bits int) {
+	for more := true; more && bits < 70; bits += 7 {
+		b := c.u8()
+		n, more = n|uint64(b&0x7f)<<bits, b&0x80 != 0
+	}
+	return n, min(bits, 64)
+}
+
+func (c *cursor) uleb() uint64 {
+	n, _ := c.leb()
+	return n
+}
+
+func (c *cursor) sleb() int64 {
+	n, bits := c.leb()
+	return int64(n<<(64-bits)) >> (64 - bits)
+}

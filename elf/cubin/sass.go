@@ -1,0 +1,124 @@
+package cubin
+
+import (
+	"iter"
+
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// From sm_70 an instruction has 16 bytes, and its low 9 bits are the operation. The opcodes and fields in this
+// package are read off the output of nvdisasm -hex, and TestInstructionsMatchNvdisasm holds them to it.
+const (
+	instSize = 16
+
+	opMOV   = 0x002
+	opIMAD  = 0x024
+	opDMUL  = 0x028
+	opDADD  = 0x029
+	opDSETP = 0x02a
+	opDFMA  = 0x02b
+	opDMMA  = 0x03f
+	opUMOV  = 0x082
+	opF2F64 = 0x110 // F2F to or from F64
+	opI2F64 = 0x112 // I2F with a 64-bit side
+	opFRND  = 0x113 // FRND.F64
+	opLDL   = 0x183
+	opSTL   = 0x187
+	opLDCU  = 0x1ac
+)
+
+// An inst is one encoded instruction.
+type inst struct{ lo, hi uint64 }
+
+func (in inst) opcode() uint64 { return in.lo & 0x1ff }
+func (in inst) form() uint64   { return in.lo >> 9 & 7 } // which operands are registers, and which not
+func (in inst) dest() uint8    { return uint8(in.lo >> 16) }
+func (in inst) a() uint8       { return uint8(in.lo >> 24) }
+func (in inst) b() uint8       { return uint8(in.lo >> 32) }
+func (in inst) c() uint8       { return uint8(in.hi) }
+func (in inst) bank() uint64   { return in.lo >> 54 & 0x1f } // of a constant operand
+
+// Conversions give the widths of their result and source as the base-2 logarithm of the bytes.
+func (in inst) converts(from, to uint64) bool { return in.hi>>20&3 == from && in.hi>>11&3 == to }
+
+const width32, width64 = 2, 3
+
+// accessSize is the number of bytes that an LDL or STL moves.
+func (in inst) accessSize() int64 { return [8]int64{1, 1, 2, 2, 4, 8, 16, 16}[in.hi>>9&7] }
+
+// KnowsSASS reports whether this package knows the machine code of the file's target: sm_70 to sm_121.
+// If not, what is counted in the code is unknown, and the methods that count return nothing.
+func (h Header) KnowsSASS() bool {
+	_, known := arch.Target{SM: h.Target.SM}.FirstISA()
+	return known && h.Target.SM >= 70 && h.Target.SM <= 121
+}
+
+func (fn *Function) instAt(off int) inst {
+	code := fn.code[off : off+instSize]
+	return inst{le.Uint64(code), le.Uint64(code[8:])}
+}
+
+// insts yields the instructions with their offsets.
+func (fn *Function) insts() iter.Seq2[int, inst] {
+	known := fn.file.KnowsSASS()
+	return func(yield func(int, inst) bool) {
+		for off := 0; known && off+instSize <= len(fn.code) && yield(off, fn.instAt(off)); off += instSize {
+		}
+	}
+}
+
+// LocalAccesses counts the instructions that load and store local memory: spills, local arrays and call frames.
+// Unoptimized code reaches its stack through generic addresses, which are not counted.
+func (fn *Function) LocalAccesses() (loads, stores int) {
+	for _, in := range fn.insts() {
+		switch in.opcode() {
+		case opLDL:
+			loads++
+		case opSTL:
+			stores++
+		}
+	}
+	return loads, stores
+}
+
+func (fn *Function) storesToStack() bool {
+	_, stores := fn.LocalAccesses()
+	return stores > 0
+}
+
+// Spills describes the instructions that save registers on the stack and restore them, in a function
+// and its subroutines.
+type Spills struct {
+	StoreBytes, LoadBytes int64   // the figures of ptxas -v
+	Offsets               []int64 // of the instructions
+}
+
+// Spills returns the spills of fn. It reports false if the file does not tell them from other uses of
+// the stack: toolkit 12.4 does not mark them, and 12.9 does.
+func (fn *Function) Spills() (Spills, bool) {
+	var s Spills
+	if len(fn.annotations) == 0 {
+		marked := !fn.file.Toolkit.Less(arch.Version{Major: 12, Minor: 9})
+		return s, marked || fn.Stack == 0 && fn.Local == 0 && !fn.StackUnknown
+	}
+	if !fn.file.KnowsSASS() {
+		return s, false
+	}
+	const spillMark = 1
+	for marks := fn.annotations; len(marks) >= 8; marks = marks[8:] {
+		off := int64(le.Uint32(marks[4:]))
+		if le.Uint32(marks) != spillMark || off+instSize > fn.CodeSize {
+			return Spills{}, false // the length of another kind of mark is not known
+		}
+		switch in := fn.instAt(int(off)); in.opcode() {
+		case opLDL:
+			s.LoadBytes += in.accessSize()
+		case opSTL:
+			s.StoreBytes += in.accessSize()
+		default:
+			continue
+		}
+		s.Offsets = append(s.Offsets, off)
+	}
+	return s, true
+}
