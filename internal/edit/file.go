@@ -1,10 +1,10 @@
 package edit
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -176,20 +176,26 @@ func Replace(path string, perm fs.FileMode, write, check func(*os.File) error) e
 	return d.Commit()
 }
 
-// WriteFile is Replace for content in memory. It checks that the draft reads back as written.
-func WriteFile(path string, data []byte, perm fs.FileMode) error {
+// Write is Replace for a stream. It checks that the draft reads back as written.
+func Write(path string, perm fs.FileMode, write func(io.Writer) error) error {
+	written, read := crc32.NewIEEE(), crc32.NewIEEE()
 	return Replace(path, perm, func(f *os.File) error {
-		_, err := f.Write(data)
-		return err
+		return write(io.MultiWriter(f, written))
 	}, func(f *os.File) error {
-		buf := make([]byte, min(len(data), 256<<10))
-		for rest := data; len(rest) > 0; {
-			n, err := io.ReadFull(f, buf[:min(len(buf), len(rest))])
-			if err != nil || !bytes.Equal(buf[:n], rest[:n]) {
-				return fmt.Errorf("cannot write %s: the new file does not read back as written", path)
-			}
-			rest = rest[n:]
+		if _, err := io.Copy(read, f); err != nil {
+			return err
+		}
+		if read.Sum32() != written.Sum32() {
+			return fmt.Errorf("cannot write %s: the new file does not read back as written", path)
 		}
 		return nil
+	})
+}
+
+// WriteFile is Write for content in memory.
+func WriteFile(path string, data []byte, perm fs.FileMode) error {
+	return Write(path, perm, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
 	})
 }
