@@ -1,0 +1,205 @@
+// Package sema resolves the names of a PTX module and finds what ptxas would refuse in it.
+//
+// The work has three steps: NewModule reads the declarations, Checker.Func reads one body, and
+// Module.Finish judges limits and linking from the summaries that the bodies leave. Check does all three.
+//
+// Unless a comment says otherwise, each check follows ptxas 13.2 and has a case in testdata/verdicts.
+package sema
+
+import (
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// A Profile says who consumes the PTX.
+type Profile uint8
+
+// The profiles.
+const (
+	Auto        Profile = iota // decided by the names in the module
+	CUDA                       // ptxas or the CUDA driver
+	OptiX                      // OptiX 7 and later
+	OptiXLegacy                // OptiX 6 and earlier
+)
+
+// IsOptiX reports whether some version of OptiX consumes the PTX.
+func (p Profile) IsOptiX() bool { return p == OptiX || p == OptiXLegacy }
+
+// Options say how a module will be used.
+type Options struct {
+	Relocatable bool // the module is linked later, so undefined externs are expected
+	Profile     Profile
+	Driver      bool // apply the limits of the driver's JIT, not those of ptxas
+}
+
+// A Module is a PTX module with its module-level names resolved.
+type Module struct {
+	File    *ast.File
+	Options Options
+	Header
+	Profile Profile // never Auto
+
+	Vars        []*Variable   // declared at module level, once each, in source order
+	Funcs       []*Function   // declared at module level, once each, in source order
+	SourceFiles []*SourceFile // in source order; Finish adds those inside bodies
+	Sections    []*ast.Section
+
+	// Problems are those outside bodies. Finish adds to them.
+	Problems []Problem
+}
+
+// A Header holds what the directives at the top of a module say.
+type Header struct {
+	Version     arch.Version // zero if missing
+	Target      arch.Target  // zero if missing or unreadable
+	AddressSize int          // as written; 0 without .address_size, which ptxas and the driver take as 64
+	Debug       bool         // .target has the option debug
+	Future      bool         // Version is newer than the tables
+
+	// The places of the above; empty for what is not written. TargetAt and DebugAt are single names.
+	VersionAt, TargetAt, AddressSizeAt, DebugAt ast.Span
+}
+
+// A Linkage says which modules can see a name.
+type Linkage uint8
+
+// The linkages.
+const (
+	Internal Linkage = iota
+	Visible
+	Extern
+	Weak
+	Common
+)
+
+// A Role tells parameters from other variables.
+type Role uint8
+
+// The roles.
+const (
+	Ordinary Role = iota // includes the .param variables that a body declares for a call
+	KernelParam
+	FuncParam
+	FuncResult
+)
+
+// A Variable is a name in memory, or a parameter in any state space.
+type Variable struct {
+	Name    string
+	Decl    *ast.VarDecl // the definition if there is one, else the first declaration
+	Syntax  *ast.Var     // within Decl
+	Owner   *Function    // nil at module level
+	Size    int64        // in bytes; 0 if unknown, as for an extern array with []
+	Align   int64        // in bytes: as written, or else that of the type
+	Space   isa.Space
+	Type    isa.Type // of one element
+	Lanes   uint8    // 2 or 4 for a vector, else 0
+	Linkage Linkage
+	Role    Role
+	Managed bool
+	// Refs are the variables and functions whose addresses the initializer takes, once each.
+	Refs []Ref
+}
+
+// A Ref is a name in an initializer. Either Var or Func is set.
+type Ref struct {
+	ast.Span
+	Var  *Variable
+	Func *Function
+}
+
+// IsArray reports whether v is declared with dimensions.
+func (v *Variable) IsArray() bool { return len(v.Syntax.Dims) > 0 }
+
+// Initialized reports whether v has an initializer.
+func (v *Variable) Initialized() bool { return v.Syntax.Init.Len() > 0 }
+
+// A Function is a kernel or a device function.
+type Function struct {
+	Name    string
+	Decl    *ast.Func // the definition if there is one, else the first declaration
+	Entry   bool
+	Linkage Linkage
+	Params  []*Variable
+	Results []*Variable
+	Aliasee *Function // what .alias makes this name stand for
+
+	// Summary is set by Checker.Func, and stays valid.
+	Summary Summary
+}
+
+// HasBody reports whether the module defines fn with a body.
+func (fn *Function) HasBody() bool { return fn.Decl.Body.Len() > 0 }
+
+// Directive returns a directive of the signature, such as ".maxntid", or nil. The last one counts.
+func (fn *Function) Directive(name string) *ast.Directive {
+	return findDirective(fn.Decl.Directives, name)
+}
+
+func findDirective(directives []ast.Directive, name string) *ast.Directive {
+	for i := len(directives) - 1; i >= 0; i-- {
+		if directives[i].Name == name {
+			return &directives[i]
+		}
+	}
+	return nil
+}
+
+// A SourceFile is a .file directive.
+type SourceFile struct {
+	*ast.SourceFile
+	Used bool // a .loc refers to it; set by Finish
+}
+
+// A Summary is what remains of a body for the checks on the whole module.
+type Summary struct {
+	Calls    []Call      // in source order
+	Uses     []Use       // of module-level variables, once each, in order of first use
+	Taken    []*Function // functions named other than as the target of a direct call, once each
+	Vars     []*Variable // declared in the body, outside .reg and .param
+	Files    []uint32    // the .file indices that its .loc directives use, once each
+	LocBytes int         // the length of its .loc directives
+	Damaged  bool        // the body has a syntax error, so the lists above may lack items
+	Problems []Problem   // in source order
+}
+
+// A Call is one call instruction.
+type Call struct {
+	ast.Span           // the instruction
+	Name     string    // empty for an indirect call
+	Callee   *Function // nil for an indirect call, and for a name that is not declared
+	Loc      *Loc
+}
+
+// A Use says what one function does with a module-level variable.
+type Use struct {
+	Var *Variable
+	// The first place of each kind of use; a zero Place if there is none. Escape is any use of the address
+	// other than directly in the brackets of a load, store or atomic: what happens to it then is unknown.
+	Read, Write, Escape Place
+}
+
+// A Place is a span in a body, with the .loc in force there.
+type Place struct {
+	ast.Span
+	Loc *Loc
+}
+
+// Present reports whether p is a place at all.
+func (p Place) Present() bool { return p.Hi != 0 }
+
+// A Loc is a .loc directive. It stays valid after its body is dropped.
+type Loc struct {
+	ast.SourcePos
+	InlinedAt *Loc // the place of the call, if this code was inlined
+}
+
+// Outermost returns the end of the chain of inlined calls: the place in the function's own source.
+// It returns nil for nil.
+func (l *Loc) Outermost() *Loc {
+	for l != nil && l.InlinedAt != nil {
+		l = l.InlinedAt
+	}
+	return l
+}
