@@ -1,0 +1,190 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+// A DivergentBarrier is a barrier for the whole block that some threads reach while others go on without it.
+type DivergentBarrier struct {
+	Inst      int
+	Branch    int // the branch that parts them, or the barrier itself if it has a guard
+	Condition *isa.Operand
+	InLoop    bool // the branch decides how often a loop runs
+}
+
+// barrierSearch holds the memory of DivergentBarriers. The slices are by block.
+type barrierSearch struct {
+	barrier []int32 // the first barrier in it, or none
+	works   []bool  // it or a block after it has an effect
+	// ahead is a reversed control-flow graph whose root leads to the blocks with barriers, and nothing else does.
+	ahead, behind graph
+	tree          tree
+	// next is the last block that every path from here passes before it meets a barrier, or none if
+	// no path meets one. Two blocks with the same next agree on which barrier comes first.
+	next    []int32
+	nearest []int32 // some barrier that can come first
+}
+
+// isBlockBarrier reports whether an instruction waits for every thread of the block.
+func isBlockBarrier(in *sema.Inst) bool {
+	if in.Op.Has(".red") {
+		return len(in.Args) == 3
+	}
+	return len(in.Args) == 1 && in.Op.Has(".sync") && !in.Op.Has(".warp")
+}
+
+// DivergentBarriers returns the barriers under a condition that differs between threads, in source
+// order. A thread that leaves the kernel releases every barrier, so a path that only leaves does not count.
+func (f *Func) DivergentBarriers() []DivergentBarrier {
+	if !f.need(stageCode) || !f.has(opBarrier) || !f.need(stageNumbers) || !f.findBarriers() {
+		return nil
+	}
+	f.findNextBarriers()
+	var found []DivergentBarrier
+	seen := map[int]bool{}
+	report := func(d DivergentBarrier) {
+		if !seen[d.Inst] {
+			seen[d.Inst], found = true, append(found, d)
+		}
+	}
+	for _, b := range f.order {
+		if !f.numbers.live[b] {
+			continue
+		}
+		if f.barriers.barrier[b] != none {
+			f.checkGuards(b, report)
+		}
+		if inst, op := f.condition(b); op != nil && f.numbers.only[b] == none {
+			if barrier := f.skippedBarrier(b, inst, op); barrier != none {
+				report(DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier)})
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b DivergentBarrier) int { return a.Inst - b.Inst })
+	return found
+}
+
+func (f *Func) waitsForBlock(inst int) bool {
+	return f.opcodes[inst] == opBarrier && isBlockBarrier(&f.fn.Insts[inst]) && f.CanRun(inst)
+}
+
+// hasEffect reports whether an instruction does more than compute in registers and go somewhere.
+func (f *Func) hasEffect(inst int) bool {
+	lo, hi := f.ssa.writesOf(inst)
+	o := f.opcodes[inst]
+	return o == opAtomic || o == opCall || o == opBarrier || lo == hi && !o.endsBlock()
+}
+
+func (f *Func) findBarriers() (found bool) {
+	s := &f.barriers
+	s.barrier, s.works = filled(s.barrier, f.blocks(), none), zeroed(s.works, f.blocks())
+	for _, b := range f.order {
+		for i, end := f.insts(b); i < end && s.barrier[b] == none; i++ {
+			s.works[b] = s.works[b] || f.hasEffect(i)
+			if f.waitsForBlock(i) {
+				s.barrier[b], found = int32(i), true
+			}
+		}
+		if s.works[b] {
+			f.stack = append(f.stack, b)
+		}
+	}
+	f.stack = f.preds.flood(s.works, f.stack)
+	return found
+}
+
+func (f *Func) findNextBarriers() {
+	s, root := &f.barriers, int32(f.blocks())
+	f.edges = f.edges[:0]
+	for _, b := range f.order {
+		if s.barrier[b] != none {
+			f.edges = append(f.edges, edge{root, b})
+			continue
+		}
+		for _, next := range f.succs.at(b) {
+			if f.taken(b, next) {
+				f.edges = append(f.edges, edge{next, b})
+			}
+		}
+	}
+	s.ahead.build(f.blocks()+1, f.edges, false)
+	s.behind.build(f.blocks()+1, f.edges, true)
+	s.tree.build(&s.ahead, &s.behind, root)
+	s.next, s.nearest = filled(s.next, f.blocks(), none), append(s.nearest[:0], s.barrier...)
+	for _, n := range s.tree.nodes[1:] { // depth-first order, so dominators and parents come first
+		b := n.node
+		if s.next[b] = b; s.tree.idom[b] != root {
+			s.next[b] = s.next[s.tree.idom[b]]
+		}
+		if s.nearest[b] == none {
+			s.nearest[b] = s.nearest[s.tree.nodes[n.parent].node]
+		}
+	}
+}
+
+// checkGuards reports the barriers of a block that have a varying guard.
+func (f *Func) checkGuards(b int32, report func(DivergentBarrier)) {
+	lo, hi := f.insts(b)
+	followed := slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.barriers.works[next] })
+	for i := hi - 1; i >= lo; i-- {
+		guard := f.fn.Insts[i].Guard
+		if followed && guard != nil && f.waitsForBlock(i) && f.Spread(i, guard).Variation == Varying {
+			report(DivergentBarrier{Inst: i, Branch: i, Condition: guard})
+		}
+		followed = followed || f.hasEffect(i)
+	}
+}
+
+// skippedBarrier returns a barrier that the branch at the end of a block takes only some threads to, or none.
+func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
+	s := &f.barriers
+	first, second, leaves := int32(none), int32(none), false
+	for _, side := range f.succs.at(b) {
+		switch {
+		case s.next[side] == none:
+			leaves = true
+		case first == none:
+			first = side
+		case s.next[side] != s.next[first]:
+			second = side
+		}
+	}
+	if first == none || second == none && !leaves {
+		return none
+	}
+	spread := f.Spread(branch, condition)
+	if spread.Variation != Varying {
+		return none
+	}
+	if second == none {
+		// No barrier is ahead on one side. Those threads have left, unless the others join them later.
+		f.need(stagePostDominators)
+		if join := f.postDom.idom[b]; join == none || !s.works[join] {
+			return none
+		}
+		return int(s.nearest[first])
+	}
+	x, y := int(s.nearest[first]), int(s.nearest[second])
+	switch {
+	case x == y:
+		return none
+	case f.PostDominates(x, branch) && !f.PostDominates(y, branch):
+		return y
+	case f.PostDominates(y, branch) && !f.PostDominates(x, branch):
+		return x
+	}
+	return min(x, y)
+}
+
+// leavesLoop reports whether a block ends in an exit from a loop around the barrier.
+func (f *Func) leavesLoop(b int32, barrier int) bool {
+	if !f.need(stageLoops) {
+		return false
+	}
+	loop := f.loops.innermost[b]
+	return loop != none && f.dom.dominates(loop, f.blockOf[barrier]) &&
+		slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.loops.innermost[next] != loop })
+}

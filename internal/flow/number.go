@@ -1,0 +1,234 @@
+package flow
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+// A Number is what is known of an integer, an address or a predicate. A true predicate is -1.
+type Number struct {
+	// Var is the variable that an address points into, or nil. The Interval and the residue
+	// then describe the offset from the start of Var.
+	Var *sema.Variable
+	Interval
+
+	// The number is exactly Anchor plus Delta, whatever Anchor holds. Anchor is zero if there is no such value.
+	Delta  int64
+	Anchor Value
+
+	residue
+	Generic bool // the address of Var was converted to a generic one
+	known   bool // false for the zero Number, which says nothing
+}
+
+// A residue says that the low bits of a number are those of root plus rem. Without a root they are known outright.
+type residue struct {
+	root      Value
+	rem, bits uint8
+}
+
+// residueBits is how many low bits are followed. No access needs more than 128-byte alignment.
+const residueBits = 8
+
+var unknown = Number{Interval: unbounded, known: true}
+
+func constant(n int64) Number {
+	return Number{Interval: Interval{n, n}, residue: residue{rem: uint8(n), bits: residueBits}, known: true}
+}
+
+func within(r Interval) Number { return Number{Interval: r, known: true} }
+
+func truth(b bool) Number {
+	if b {
+		return constant(-1)
+	}
+	return constant(0)
+}
+
+// Const returns the number if it is a constant.
+func (n Number) Const() (int64, bool) { return n.Lo, n.Var == nil && n.Exact() }
+
+// named completes the Number of v: where nothing else is known, v is at least equal to itself.
+func (n Number) named(v Value) Number {
+	if n.Anchor == noValue {
+		n.Anchor, n.Delta = v, 0
+	}
+	if n.bits == 0 && n.Var == nil {
+		n.residue = residue{root: v, bits: residueBits}
+	}
+	return n
+}
+
+// plain forgets that n is an address.
+func (n Number) plain() Number {
+	if n.Var == nil {
+		return n
+	}
+	return Number{Interval: unbounded, residue: n.absolute(), known: true}
+}
+
+// absolute returns the residue of the whole address, not only of the offset.
+func (n Number) absolute() residue {
+	r := n.residue
+	if n.Var != nil {
+		r.bits = min(r.bits, uint8(bits.TrailingZeros64(uint64(max(n.Var.Align, 1)))))
+	}
+	return r
+}
+
+// zeros returns how many low bits are certain to be zero.
+func (r residue) zeros() uint8 {
+	if r.root != noValue {
+		return 0
+	}
+	return min(r.bits, uint8(bits.TrailingZeros8(r.rem)))
+}
+
+func multipleOf(zeros uint8) residue { return residue{bits: min(zeros, residueBits)} }
+
+func (n Number) add(m Number) Number {
+	if n.Var != nil && m.Var != nil {
+		return unknown
+	}
+	sum := within(n.Interval.add(m.Interval))
+	if sum.Var, sum.Generic = n.Var, n.Generic; m.Var != nil {
+		sum.Var, sum.Generic = m.Var, m.Generic
+	}
+	if n.root == noValue || m.root == noValue {
+		sum.residue = residue{root: n.root + m.root, rem: n.rem + m.rem, bits: min(n.bits, m.bits)}
+	}
+	if c, ok := m.Const(); ok {
+		sum.Anchor, sum.Delta = n.Anchor, n.Delta+c
+	} else if c, ok := n.Const(); ok {
+		sum.Anchor, sum.Delta = m.Anchor, m.Delta+c
+	}
+	return sum
+}
+
+func (n Number) neg() Number {
+	n = n.plain()
+	negated := within(n.Interval.neg())
+	if n.root == noValue {
+		negated.residue = residue{rem: -n.rem, bits: n.bits}
+	}
+	return negated
+}
+
+func (n Number) sub(m Number) Number {
+	if m.Var != nil {
+		return unknown
+	}
+	return n.add(m.neg())
+}
+
+func (n Number) mul(m Number) Number {
+	n, m = n.plain(), m.plain()
+	if n.root != noValue {
+		n.residue = residue{}
+	}
+	if m.root != noValue {
+		m.residue = residue{}
+	}
+	product := within(n.Interval.mul(m.Interval))
+	product.residue = residue{rem: n.rem * m.rem, bits: min(n.bits+m.zeros(), m.bits+n.zeros(), residueBits)}
+	return product
+}
+
+func (n Number) and(m Number) Number {
+	n, m = n.plain(), m.plain()
+	if n.Exact() && m.Exact() {
+		return constant(n.Lo & m.Lo)
+	}
+	result := Number{Interval: unbounded, residue: multipleOf(max(n.zeros(), m.zeros())), known: true}
+	if n.Lo >= 0 {
+		result.Interval = Interval{0, n.Hi}
+	}
+	if m.Lo >= 0 {
+		result.Interval = Interval{0, min(result.Hi, m.Hi)}
+	}
+	return result
+}
+
+// fitsUnder reports whether low has bits only where high has none. LLVM then writes their sum as an or.
+func fitsUnder(low, high Number) bool {
+	r := high.absolute()
+	if low.Var != nil || low.Lo < 0 || r.root != noValue {
+		return false
+	}
+	return low.Hi < 1<<r.zeros() || low.Exact() && low.Hi < 1<<r.bits && uint8(low.Hi)&r.rem == 0
+}
+
+func (n Number) or(m Number) Number {
+	if fitsUnder(n, m) || fitsUnder(m, n) {
+		return n.add(m)
+	}
+	n, m = n.plain(), m.plain()
+	if n.Exact() && (m.Exact() || n.Lo == -1) || m.Exact() && m.Lo == -1 {
+		return constant(n.Lo | m.Lo)
+	}
+	result := n.bitwise(m)
+	if result.Lo == 0 {
+		result.Lo = max(n.Lo, m.Lo)
+	}
+	if n.root == noValue && m.root == noValue {
+		result.residue = residue{rem: n.rem | m.rem, bits: min(n.bits, m.bits)}
+	}
+	return result
+}
+
+func (n Number) xor(m Number) Number {
+	n, m = n.plain(), m.plain()
+	if n.Exact() && m.Exact() {
+		return constant(n.Lo ^ m.Lo)
+	}
+	result := n.bitwise(m)
+	if n.root == noValue && m.root == noValue {
+		result.residue = residue{rem: n.rem ^ m.rem, bits: min(n.bits, m.bits)}
+	}
+	return result
+}
+
+// bitwise bounds a result that has no bit above those of its operands.
+func (n Number) bitwise(m Number) Number {
+	if n.Lo < 0 || m.Lo < 0 {
+		return unknown
+	}
+	return within(Interval{0, math.MaxInt64 >> (63 - bits.Len64(uint64(n.Hi|m.Hi)))})
+}
+
+// join returns what holds of a number that is either n or m.
+func (n Number) join(m Number) Number {
+	if n.Var != m.Var || n.Generic != m.Generic {
+		n, m = n.plain(), m.plain()
+	}
+	either := Number{Var: n.Var, Generic: n.Generic, Interval: n.union(m.Interval), known: true}
+	if n.root == m.root {
+		either.residue = residue{root: n.root, rem: n.rem, bits: min(n.bits, m.bits, uint8(bits.TrailingZeros8(n.rem^m.rem)))}
+	}
+	if n.Anchor == m.Anchor && n.Delta == m.Delta {
+		either.Anchor, either.Delta = n.Anchor, n.Delta
+	}
+	return either
+}
+
+// wrap returns what n becomes in a register of some width.
+func (n Number) wrap(width int) Number {
+	if n.Var != nil && width < 32 {
+		n = n.plain()
+	}
+	if n.Interval = n.Interval.wrap(width); n.Var == nil && n.Exact() {
+		return constant(n.Lo)
+	}
+	return n
+}
+
+// widen returns n after extension from some width, with or without its sign.
+func (n Number) widen(width int, signed bool) Number {
+	n = n.wrap(width)
+	if !signed && n.Var == nil {
+		n.Interval = n.unsigned(width)
+	}
+	return n
+}
