@@ -102,6 +102,8 @@ func (a *arg) describe() string {
 func (a *arg) describeScalar() string {
 	t := a.typ
 	switch {
+	case a.regs == 0 && a.traits&mayBeSink != 0:
+		return "the sink _"
 	case a.regs == 0 && a.ranges != nil:
 		return "a constant (" + a.describeRange() + ")"
 	case a.regs == 0:

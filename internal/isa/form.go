@@ -2,6 +2,7 @@ package isa
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -137,11 +138,32 @@ func parseForm(text string) form {
 }
 
 func parseChoices(text string) []string {
-	choices := strings.Split(text, "|")
+	var choices []string
+	for c := range strings.SplitSeq(text, "|") {
+		choices = appendSeries(choices, c)
+	}
 	for _, c := range choices {
 		if strings.LastIndexByte(c, '.') != 0 {
 			panic(tableError("modifier", text))
 		}
+	}
+	return choices
+}
+
+// appendSeries appends a modifier, or all that one like .m64n<8..256/8>k16 stands for.
+func appendSeries(choices []string, text string) []string {
+	before, rest, isSeries := strings.Cut(text, "<")
+	if !isSeries {
+		return append(choices, text)
+	}
+	series, after, _ := strings.Cut(rest, ">")
+	bounds, step, hasStep := strings.Cut(series, "/")
+	if !hasStep {
+		step = "1"
+	}
+	first, last, _ := strings.Cut(bounds, "..")
+	for n := mustInt(first); n <= mustInt(last); n += mustInt(step) {
+		choices = append(choices, before+strconv.Itoa(n)+after)
 	}
 	return choices
 }

@@ -9,6 +9,14 @@ func hookNamed(name string) hook {
 	switch name {
 	case "uniformVector":
 		return uniformVector
+	case "sourceSize":
+		return sourceSize
+	case "videoSigns":
+		return videoSigns
+	case "textureOperands":
+		return textureOperands
+	case "samplerQuery":
+		return samplerQuery
 	}
 	panic(tableError("check", name))
 }
@@ -37,4 +45,29 @@ func isIntegral(o *Operand) bool {
 
 func isFloating(o *Operand) bool {
 	return o.Kind == Float32 || o.Kind == Float64 || o.Kind == Register && o.Type.IsFloat() && o.Type != F16x2
+}
+
+// sourceSize refuses a cp.async that reads more than it writes.
+func sourceSize(op *Op, _ *Env, args []Operand) *Problem {
+	if len(args) < 4 || len(args) == 4 && op.Has(".L2::cache_hint") {
+		return nil
+	}
+	if size, read := &args[2], &args[3]; size.Kind == Int && read.Kind == Int && read.Value > size.Value {
+		return operandProblem(read, "read at most the size of the copy; the rest is filled with zeros",
+			"%s reads %d bytes for a copy of %d", op.Text, read.Value, size.Value)
+	}
+	return nil
+}
+
+// videoSigns checks the signs in vmad, which can negate the product, negate the addend or add one,
+// but only one of these. Two negated factors cancel.
+func videoSigns(op *Op, _ *Env, args []Operand) *Problem {
+	product, addend := (args[1].Flags^args[2].Flags)&Negated != 0, args[3].Flags&Negated != 0
+	switch {
+	case op.Has(".po") && (product || addend):
+		return operandProblem(nil, "remove .po or the minus sign", "%s adds one, so it cannot also negate", op.Text)
+	case product && addend:
+		return operandProblem(&args[3], "negate the result with neg instead", "%s cannot negate both the product and operand 4", op.Text)
+	}
+	return nil
 }

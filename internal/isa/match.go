@@ -224,7 +224,7 @@ func (a *arg) matchSymbol(o *Operand) reason {
 		return badNegation
 	case o.Flags&Inverted != 0:
 		return badInversion
-	case o.Type.IsOpaque() && a.regs.has(o.Type):
+	case o.Type.IsOpaque() && a.regs.has(o.Type), o.Space == Tex && a.regs.has(TexRef):
 		return fine
 	case a.traits&mayBeSymbol != 0:
 		return fine
