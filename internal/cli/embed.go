@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/edit"
+	"github.com/ptxlint/ptxlint/internal/embed"
+	"github.com/ptxlint/ptxlint/internal/ptxtext"
+)
+
+type embedOptions struct {
+	embed.Options
+	out, header string
+	nul         bool
+}
+
+func (a *app) embedCommand() *cobra.Command {
+	var o embedOptions
+	cmd := &cobra.Command{
+		Use:   "embed FILE... [-o OUT]",
+		Short: "Turn files into C, C++, Go or Rust source",
+		Long: `Turn files into C, C++, Go or Rust source: for each, aligned data and its size.
+PTX gets the final NUL that the driver needs. Any other file is taken as it is.
+
+OUT's extension picks the language. A .c or .cpp file gets a header beside it;
+a .h or .hpp file is a header that needs nothing else.`,
+		Example: `  ptxlint embed kernels.fatbin -o kernels.c
+  ptxlint embed add.ptx mul.ptx -o kernels/ptx.go
+  ptxlint embed weights.bin --type f32 --lang rust > weights.rs`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&o.out, "output", "o", "", "write to `OUT`, not to standard output")
+	language := choiceFlag(cmd, "lang", "language (default by OUT's extension, else c)", "", embed.C, embed.CPP, embed.Go, embed.Rust)
+	element := choiceFlag(cmd, "type", "reinterpret the bytes as little-endian elements of this type", embed.Types()...)
+	flags.StringVar(&o.Name, "name", "", "`NAME` of the array, or with several files the start of each name (default from the file's name)")
+	flags.IntVar(&o.Align, "align", 16, "align the data to `N` bytes")
+	flags.BoolVar(&o.nul, "nul", false, "end every file with a NUL, not only PTX")
+	flags.StringVar(&o.header, "header", "", "write the C or C++ header to `FILE` (default OUT with the extension .h)")
+	flags.StringVar(&o.Package, "package", "", "`NAME` of the Go package (default that of OUT's directory, else main)")
+	cmd.RunE = func(_ *cobra.Command, paths []string) error {
+		o.Language, o.Type = cmp.Or(*language, languageOf(o.out)), *element
+		return a.embed(paths, o)
+	}
+	return cmd
+}
+
+func languageOf(path string) embed.Language {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".cpp", ".cc", ".cxx", ".cu", ".hpp", ".hh", ".hxx", ".cuh":
+		return embed.CPP
+	case ".go":
+		return embed.Go
+	case ".rs":
+		return embed.Rust
+	}
+	return embed.C
+}
+
+func (o *embedOptions) headerOnly() bool {
+	return o.hasHeaders() && slices.Contains([]string{".h", ".hpp", ".hh", ".hxx", ".cuh", ".inc"}, strings.ToLower(filepath.Ext(o.out)))
+}
+
+func (o *embedOptions) hasHeaders() bool { return o.Language == embed.C || o.Language == embed.CPP }
+
+// settle checks the flags against each other and fills in the defaults that depend on OUT.
+func (o *embedOptions) settle() error {
+	if o.out == "-" {
+		o.out = ""
+	}
+	switch ext := filepath.Ext(o.out); {
+	case o.header != "" && (!o.hasHeaders() || o.headerOnly()):
+		return errors.New("--header goes with a C or C++ source file")
+	case o.header != "" && (filepath.Clean(o.header) == filepath.Clean(o.out) || sameFile(o.header, o.out)):
+		return errors.New("--header and -o name the same file")
+	case o.Package != "" && o.Language != embed.Go:
+		return errors.New("--package goes with --lang go")
+	case o.Package != "" && !embed.IsPackageName(o.Package):
+		return fmt.Errorf("%q is not a name for a Go package; try %s", o.Package, embed.PackageName(o.Package))
+	case o.Package == "" && o.Language == embed.Go:
+		o.Package = goPackage(o.out)
+	case o.header == "" && o.hasHeaders() && !o.headerOnly() && ext != "":
+		// The user did not name this file, so one that somebody wrote must not be lost.
+		o.header = strings.TrimSuffix(o.out, ext) + ".h"
+		if old, err := os.ReadFile(o.header); err == nil && !bytes.HasPrefix(old, []byte(strings.TrimSpace(embed.Marker))) {
+			return fmt.Errorf("%s exists and was not written by ptxlint; name the header with --header", o.header)
+		}
+	}
+	return nil
+}
+
+// goPackage returns the package of the Go files beside out, or else one named after the directory.
+func goPackage(out string) string {
+	dir, err := filepath.Abs(filepath.Dir(out))
+	if out == "" || err != nil {
+		return "main"
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && name != filepath.Base(out) {
+			if found := packageClause(filepath.Join(dir, name)); found != "" {
+				return found
+			}
+		}
+	}
+	return cmp.Or(packageClause(out), embed.PackageName(filepath.Base(dir)))
+}
+
+func packageClause(path string) string {
+	f, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	for lines := bufio.NewScanner(f); lines.Scan() && lines.Text() != "//go:build ignore"; {
+		if rest, ok := strings.CutPrefix(lines.Text(), "package "); ok {
+			if name, _, _ := strings.Cut(strings.TrimSpace(rest), " "); embed.IsPackageName(name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (a *app) embed(paths []string, o embedOptions) error {
+	if err := o.settle(); err != nil {
+		return err
+	}
+	files := make([]embed.File, len(paths))
+	for i, path := range paths {
+		if sameFile(path, o.out) || sameFile(path, o.header) {
+			return fmt.Errorf("%s is both an input and an output", path)
+		}
+		data, err := a.readWhole(path, embed.MaxSize)
+		if err != nil {
+			return err
+		}
+		files[i] = embed.File{Base: filepath.Base(path), Data: data, Text: a.isPTXToEmbed(path, data) || o.nul}
+		if path == "-" {
+			files[i].Base = "data"
+		}
+	}
+	source, err := embed.New(files, o.Options)
+	if err != nil {
+		return err
+	}
+	if name := source.Names()[0]; o.Name != "" && len(files) == 1 && name != o.Name {
+		a.warnf("%q cannot be a name in %s; the array is called %s", o.Name, o.Language, name)
+	}
+	return a.writeEmbedded(source, o)
+}
+
+func (a *app) isPTXToEmbed(path string, data []byte) bool {
+	if filepath.Ext(path) != ".ptx" && !ptxtext.LooksLikePTX(data) {
+		return false
+	}
+	if _, faults := ptxtext.Decode(bytes.TrimRight(data, "\x00")); len(faults) > 0 {
+		a.warnf("%s has bytes that the driver refuses in PTX, and is embedded as it is; see ptxlint lint --fix", path)
+	}
+	return true
+}
+
+func (a *app) writeEmbedded(source *embed.Source, o embedOptions) error {
+	write := source.Write
+	if o.headerOnly() {
+		write = source.WriteHeaderOnly
+	}
+	if err := a.writeOutput(o.out, write); err != nil || o.header == "" {
+		return err
+	}
+	return edit.Write(o.header, 0o666, source.WriteHeader)
+}
+
+// writeOutput replaces the file at path, or for "" and "-" writes to standard output.
+func (a *app) writeOutput(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(a.out)
+	}
+	return edit.Write(path, 0o666, write)
+}
+
+// readWhole reads a file, or for "-" standard input, of at most limit bytes.
+func (a *app) readWhole(path string, limit int64) ([]byte, error) {
+	r, size := a.stdio.In, int64(0)
+	if path != "-" {
+		f, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		if info, err := f.Stat(); err == nil {
+			size = info.Size()
+		}
+		r = f
+	}
+	var data bytes.Buffer
+	if size <= limit {
+		data.Grow(int(size) + bytes.MinRead)
+		var err error
+		if size, err = data.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
+			return nil, err
+		}
+	}
+	if size > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d bytes", path, limit)
+	}
+	return data.Bytes(), nil
+}
+
+func sameFile(a, b string) bool {
+	first, err1 := os.Stat(a)
+	second, err2 := os.Stat(b)
+	return err1 == nil && err2 == nil && first.Mode().IsRegular() && os.SameFile(first, second)
+}
