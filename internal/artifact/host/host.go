@@ -1,0 +1,104 @@
+// Package host finds the sections that hold GPU code in ELF, PE and COFF files.
+package host
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/ptxlint/ptxlint/internal/binfile"
+)
+
+// A Format is the file format of a host object, library or program.
+type Format uint8
+
+// The formats.
+const (
+	None Format = iota
+	ELF
+	PE
+	COFF
+)
+
+// Content says what a section holds.
+type Content uint8
+
+// The kinds of section.
+const (
+	Fatbins     Content = iota + 1 // containers that the CUDA runtime registers
+	Relocatable                    // containers of -rdc objects, for the device linker
+	Offload                        // clang's own container
+)
+
+// A Section is a range of a host file that holds GPU code.
+type Section struct {
+	Name      string
+	Content   Content
+	Off, Size int64
+}
+
+// A File is what the section table of a host file says.
+type File struct {
+	Sections   []Section // those with GPU code, in the order of the table
+	NoSections bool      // there is no table, or it could not be read
+}
+
+// An Error describes damage in the headers of a host file.
+type Error struct {
+	Off int64
+	Msg string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("offset %d: %s", e.Off, e.Msg) }
+
+func errorf(off int64, format string, args ...any) error {
+	return &Error{off, fmt.Sprintf(format, args...)}
+}
+
+// Detect returns the format of the file in r, which starts with head. A cubin counts as ELF.
+func Detect(r io.ReaderAt, size int64, head []byte) Format {
+	if bytes.HasPrefix(head, []byte("\x7fELF")) {
+		return ELF
+	}
+	if _, ok := PEHeader(r, size, head); ok {
+		return PE
+	}
+	if _, ok := objectHeader(head, size); ok {
+		return COFF
+	}
+	return None
+}
+
+// Read reads the section table. With an error it also returns the sections that it could read.
+func Read(r io.ReaderAt, size int64, format Format) (*File, error) {
+	f := &File{NoSections: true}
+	if format == ELF {
+		return f, f.readELF(r, size)
+	}
+	return f, f.readCOFF(r, size)
+}
+
+func contentOf(name string) Content {
+	switch name { // a PE image cuts names to 8 bytes
+	case ".nv_fatbin", ".nv_fatb":
+		return Fatbins
+	case "__nv_relfatbin", "__nv_rel":
+		return Relocatable
+	case ".llvm.offloading", ".llvm.of":
+		return Offload
+	}
+	return 0
+}
+
+// add keeps a section if it holds GPU code. One that passes the end of the file is an error, and is cut to fit.
+func (f *File) add(name string, off, length uint64, size int64) (err error) {
+	if !binfile.InRange(off, length, size) {
+		err = errorf(int64(min(off, uint64(size))), "section %s claims %d bytes at offset %d, but the file has %d", name, length, off, size)
+		off = min(off, uint64(size))
+		length = uint64(size) - off
+	}
+	if content := contentOf(name); content != 0 && length > 0 {
+		f.Sections = append(f.Sections, Section{name, content, int64(off), int64(length)})
+	}
+	return err
+}
