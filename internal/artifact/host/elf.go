@@ -1,6 +1,7 @@
 package host
 
 import (
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"encoding/binary"
@@ -31,8 +32,9 @@ func (t *ELFTable) Name(s *elf.Section64) string {
 }
 
 func shortName(table []byte, off uint64) string {
-	name, _ := binfile.CString(table[:min(off+longestName, uint64(len(table)))], off)
-	return name
+	end := min(off+longestName, uint64(len(table)))
+	name, _, _ := bytes.Cut(table[min(off, end):end], []byte{0})
+	return string(name)
 }
 
 // ReadELFTable reads the section table of an ELF file. It has no sections if the file has no table, or is

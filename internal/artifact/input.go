@@ -1,0 +1,183 @@
+package artifact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+	"github.com/ptxlint/ptxlint/internal/binfile"
+)
+
+// smallFile is the size up to which a file is read at once, and not kept open.
+const smallFile = 256 << 10
+
+// An Input is one open file, or standard input.
+type Input struct {
+	Root  *Node
+	Named bool // it was named on the command line, not found in a directory
+
+	ctx     context.Context
+	dir     string // the folder of the file on disk, if it is one
+	budget  *unpack.Budget
+	decoded int64 // the size of the images yielded in this pass
+	reading atomic.Pointer[Node]
+
+	mu    sync.Mutex
+	blobs []*unpack.Blob
+}
+
+// Open opens the file at path. A pipe is read to its end. Work on the input stops when ctx is done.
+func Open(ctx context.Context, path string) (*Input, error) {
+	info, err := os.Stat(path)
+	var blob *unpack.Blob
+	switch {
+	case err != nil:
+	case path == os.DevNull:
+		blob = unpack.FromBytes([]byte{})
+	case info.Mode()&fs.ModeNamedPipe != 0:
+		blob, err = drain(ctx, func() (io.ReadCloser, error) { return os.Open(path) })
+	default:
+		blob, err = openRegular(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, withoutPath(err))
+	}
+	in, err := newInput(ctx, path, blob)
+	if err == nil && info.Mode().IsRegular() {
+		in.dir = filepath.Dir(path)
+	}
+	return in, err
+}
+
+// FromBytes returns an input with the given name and content. It need not be closed.
+func FromBytes(ctx context.Context, name string, data []byte) (*Input, error) {
+	return newInput(ctx, name, unpack.FromBytes(data))
+}
+
+// FromReader returns an input with the given name that reads r. Closing it does not close r.
+func FromReader(ctx context.Context, name string, r io.ReaderAt, size int64) (*Input, error) {
+	return newInput(ctx, name, unpack.FromReader(r, size, nil))
+}
+
+// fromStream returns an input that holds the rest of r.
+func fromStream(ctx context.Context, name string, r io.Reader) (*Input, error) {
+	if f, ok := r.(*os.File); ok { // redirected from a file: no copy is needed
+		info, statErr := f.Stat()
+		off, seekErr := f.Seek(0, io.SeekCurrent)
+		if statErr == nil && seekErr == nil && info.Mode().IsRegular() && off < info.Size() {
+			return FromReader(ctx, name, io.NewSectionReader(f, off, info.Size()-off), info.Size()-off)
+		}
+	}
+	blob, err := drain(ctx, func() (io.ReadCloser, error) { return io.NopCloser(r), nil })
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, withoutPath(err))
+	}
+	return newInput(ctx, name, blob)
+}
+
+func newInput(ctx context.Context, name string, blob *unpack.Blob) (*Input, error) {
+	in := &Input{Named: true, ctx: ctx, budget: unpack.NewBudget(ctx, blob.Size()), blobs: []*unpack.Blob{blob}}
+	root := &Node{Name: name, Len: blob.Size(), Size: blob.Size(), Codec: Raw, input: in, blob: blob}
+	in.Root, root.file = root, root
+	in.reading.Store(root)
+	if err := root.identify(); err != nil {
+		in.Close()
+		return nil, root.classify(err)
+	}
+	return in, nil
+}
+
+// openRegular opens a file only if it is a regular one: a pipe or a device might never end.
+func openRegular(path string) (*unpack.Blob, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a directory")
+	case !info.Mode().IsRegular():
+		return nil, errors.New("is not a regular file")
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > smallFile {
+		return unpack.FromReader(f, info.Size(), func() { f.Close() }), nil
+	}
+	defer f.Close()
+	data := make([]byte, info.Size())
+	if err := binfile.ReadFull(f, data, 0); err != nil {
+		return nil, err
+	}
+	return unpack.FromBytes(data), nil
+}
+
+// drain holds all of a stream. Opening and reading a pipe may block for ever, so it returns as soon as ctx is done.
+func drain(ctx context.Context, open func() (io.ReadCloser, error)) (*unpack.Blob, error) {
+	var blob *unpack.Blob
+	done := make(chan error, 1)
+	go func() {
+		r, err := open()
+		if err == nil {
+			defer r.Close()
+			blob, err = unpack.NewBudget(ctx, 0).Hold(r, -1)
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return blob, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// withoutPath drops the operation and the path from an error of package os, for a message that has the path already.
+func withoutPath(err error) error {
+	if _, storage := errors.AsType[*unpack.StorageError](err); storage {
+		return err
+	}
+	if system, ok := errors.AsType[*fs.PathError](err); ok {
+		return system.Err
+	}
+	return err
+}
+
+// Close frees the file and all that was unpacked from it, whether or not its modules were released.
+func (in *Input) Close() {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, blob := range in.blobs {
+		blob.Close()
+	}
+	in.blobs = nil
+}
+
+// Reading returns the path of the file or member that is being read. It may be called from any goroutine.
+func (in *Input) Reading() string { return in.reading.Load().Path() }
+
+// track makes Close close a blob.
+func (in *Input) track(blob *unpack.Blob) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if len(in.blobs) == cap(in.blobs) {
+		in.blobs = slices.DeleteFunc(in.blobs, (*unpack.Blob).Closed)
+		in.blobs = slices.Grow(in.blobs, len(in.blobs))
+	}
+	in.blobs = append(in.blobs, blob)
+}
+
+// restart begins a new pass over the input, with the whole of its limits.
+func (in *Input) restart() {
+	in.budget.Restart()
+	in.decoded = 0
+}

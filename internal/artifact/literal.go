@@ -1,0 +1,99 @@
+package artifact
+
+import (
+	"bytes"
+	"cmp"
+	"strconv"
+
+	"github.com/ptxlint/ptxlint/internal/artifact/source"
+	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+	"github.com/ptxlint/ptxlint/internal/ptxtext"
+)
+
+// Text larger than largeText, such as a log or a data set, is read whole only if GPU code starts in the first
+// textSample bytes.
+const (
+	largeText  = 64 << 20
+	textSample = 4 << 20
+)
+
+// literals lists the arrays and strings of source code that hold GPU code.
+func (l *lister) literals() {
+	finds, err := l.findLiterals()
+	if err != nil {
+		l.fail(err)
+		return
+	}
+	uses := map[string]int{}
+	for _, find := range finds {
+		name := find.Literal.Name
+		if n := uses[name]; n > 0 || name == "" {
+			name = cmp.Or(name, "literal") + "[" + strconv.Itoa(n) + "]"
+		}
+		uses[find.Literal.Name]++
+		child := l.member(name, int64(find.Literal.Lo), int64(find.Literal.Hi-find.Literal.Lo))
+		child.Found, child.Literal = Source, find.Literal
+		child.blob, child.base, child.Size = unpack.FromBytes(find.Data), 0, int64(len(find.Data))
+		if find.PTX {
+			child.Kind = PTX
+		} else if child.identify() != nil || child.depth > MaxDepth || !child.holdsCode() {
+			continue
+		}
+		if !l.emit(child) {
+			return
+		}
+	}
+}
+
+func (n *Node) findLiterals() ([]source.Find, error) {
+	if n.Size > largeText {
+		sample, err := n.head(textSample)
+		if err != nil {
+			return nil, n.classify(err)
+		}
+		if len(findInText(sample, n.Name)) == 0 && !bytes.Contains(sample, []byte(".version ")) {
+			return nil, nil
+		}
+		if n.Size > MaxSourceSize {
+			return nil, n.classify(unpack.Limitf("has %d bytes; the limit for source code is %d", n.Size, MaxSourceSize))
+		}
+	}
+	text, err := n.Bytes()
+	return findInText(text, n.Name), err
+}
+
+func findInText(text []byte, filename string) []source.Find {
+	wide := isUTF16(text)
+	if wide {
+		decoded, _ := ptxtext.Decode(text)
+		text = []byte(decoded)
+	}
+	finds := source.Literals(text, filename, func(data []byte) bool {
+		kind := sniff(bytes.NewReader(data), int64(len(data)), data)
+		return kind != PTX && kind != Text && kind != Data && len(data) >= minLiteral
+	})
+	for _, find := range finds {
+		if wide {
+			find.Literal.Append = -1
+		}
+	}
+	return finds
+}
+
+// minLiteral is more than the headers of a fatbin and its entry, which tools keep as patterns.
+const minLiteral = 128
+
+// holdsCode reports whether a literal is GPU code or has some inside. Archives and programs in literals are mostly
+// test data, often damaged on purpose, and none of our business.
+func (n *Node) holdsCode() bool {
+	if n.Kind <= Fatbins {
+		return true
+	}
+	for m := range n.Modules() {
+		if m != nil {
+			m.Release()
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,153 @@
+// Package artifact finds GPU code in the files that people ship, and presents each file as a tree: a wheel holds
+// libraries, a library holds fatbins, and a fatbin holds images.
+//
+// Inputs opens files and Node.Modules lists what a driver would load from one. Nothing is decompressed until it
+// is needed, and files are read, never mapped, so memory does not grow with their size.
+package artifact
+
+import (
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact/source"
+	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+	"github.com/ptxlint/ptxlint/internal/binfile"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// A Node is a file, a member of an archive, a literal in source code, a container or an image. It is read-only.
+type Node struct {
+	Kind   Kind
+	Name   string // one step of Path: the path as given, a member's name, a variable, "fatbin[2]" or "ptx[0]"
+	Parent *Node
+	Index  int // the position among the parent's children, from 0; in a fatbin, among the entries of every kind
+	Found  Found
+
+	// Off and Len locate the stored bytes in the parent's content; for an entry of a fatbin they include its
+	// header and padding. Size is the length of the content once decoded.
+	Off, Len, Size int64
+	Codec          Codec
+
+	Entry   *fatbin.Entry   // set for the images of a fatbin
+	Section string          // set for the containers in a section of a host file
+	Literal *source.Literal // set for a node that is an array or a string in source code; see SourceLine
+
+	input  *Input
+	blob   *unpack.Blob // holds the content at base; for an image that is compressed, the stored bytes
+	base   int64
+	file   *Node // the nearest node, itself included, whose content is a file's or a literal's
+	depth  int
+	target arch.Target // if the container gives it
+	origin origin
+	images []*Node // of a container that has been read
+}
+
+// An origin is what the surroundings of a container say about it.
+type origin struct{ registered, relocatable, damaged bool }
+
+// Root returns the node of the input that n lies in.
+func (n *Node) Root() *Node { return n.input.Root }
+
+// File returns the file, member or literal that n lies in, which may be n itself.
+func (n *Node) File() *Node { return n.file }
+
+// Path names the node from its root, as in ops.whl!ops/libops.so!fatbin[2]!ptx[0].
+func (n *Node) Path() string {
+	if n.Parent == nil {
+		return n.Name
+	}
+	var steps []string
+	for ; n != nil; n = n.Parent {
+		steps = append(steps, n.Name)
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "!")
+}
+
+// StoredSize returns the number of bytes that the content takes as it is stored. Unlike Len, it leaves out the
+// header of a fatbin's entry. It is Size for a node that is a file or a literal, however that is stored.
+func (n *Node) StoredSize() int64 {
+	switch {
+	case n.Entry != nil:
+		return n.Entry.StoredSize
+	case n.file == n:
+		return n.Size
+	}
+	return n.Len
+}
+
+// Reader returns a reader of the content of a node that is not an image, or of an image that is a file.
+func (n *Node) Reader() *io.SectionReader { return io.NewSectionReader(n.blob, n.base, n.Size) }
+
+// Bytes returns the decoded content, which the caller must not change. PTX from a fatbin comes without its final
+// NULs; PTX that is a file or a literal comes as it is. An error is a *Damage if the input is at fault.
+// Bytes may be called from any goroutine.
+func (n *Node) Bytes() ([]byte, error) {
+	if data := n.blob.Bytes(); data != nil && n.Entry == nil && !n.isFrame() {
+		return data[n.base : n.base+n.Size : n.base+n.Size], nil
+	}
+	return n.Decode(nil)
+}
+
+// Decode is like Bytes, but the result is the caller's own, and uses the memory of buf if that is large enough.
+// Pass each result to the next call to allocate only for the largest.
+func (n *Node) Decode(buf []byte) (data []byte, err error) {
+	switch {
+	case n.Entry != nil:
+		data, err = n.Entry.Decode(buf)
+	case n.Size > MaxImageSize:
+		err = unpack.Limitf("has %d bytes; the limit for one image is %d", n.Size, MaxImageSize)
+	case n.isFrame():
+		data, err = n.decodeFrame(buf)
+	default:
+		data = slices.Grow(buf[:0], int(n.Size))[:n.Size]
+		err = binfile.ReadFull(n.blob, data, n.base)
+	}
+	if err != nil {
+		return nil, n.classify(err)
+	}
+	return data, nil
+}
+
+// isFrame reports whether n is a bare zstd frame that the scan found.
+func (n *Node) isFrame() bool { return n.Codec == Zstd && n.Entry == nil && n.file != n }
+
+// SourceLine returns the line and column of source code that hold the byte at offset off of n's content. For an
+// image inside an embedded fatbin it is the place where the literal starts. The source file is
+// n.SourceFile(). It reports false if n is not in source code.
+func (n *Node) SourceLine(off int) (line, column int, ok bool) {
+	for ; n != nil; n, off = n.Parent, -1 {
+		if n.Literal != nil {
+			line, column = n.Literal.Position(off)
+			return line, column, true
+		}
+	}
+	return 0, 0, false
+}
+
+// SourceFile returns the source code that n is embedded in, or nil.
+func (n *Node) SourceFile() *Node {
+	for ; n != nil; n = n.Parent {
+		if n.Literal != nil {
+			return n.Parent
+		}
+	}
+	return nil
+}
+
+// part returns a child whose content is length bytes at offset off of n's.
+func (n *Node) part(kind Kind, name string, off, length int64) *Node {
+	return &Node{
+		Kind: kind, Name: name, Parent: n, Found: n.Found, Off: off, Len: length, Size: length, Codec: Raw,
+		input: n.input, blob: n.blob, base: n.base + off, file: n.file, depth: n.depth,
+	}
+}
+
+// member returns a child that is a file, stored as length bytes at offset off of n's content. Its kind is not set.
+func (n *Node) member(name string, off, length int64) *Node {
+	m := n.part(Data, name, off, length)
+	m.file, m.depth = m, n.depth+1
+	return m
+}

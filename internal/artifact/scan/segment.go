@@ -1,0 +1,149 @@
+package scan
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"sync"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+	"github.com/ptxlint/ptxlint/internal/binfile"
+)
+
+// A signature is the bytes that a kind of find starts with.
+type signature struct {
+	bytes string
+	rare  int // the index of the byte that is least common in machine code and data
+}
+
+const longestSignature = 8
+
+var signatures = [...]signature{
+	Container: {fatbin.Magic + "\x01\x00\x10\x00", 1},
+	Cubin:     {"\x7fELF\x02\x01\x01", 0},
+	Frame:     {"\x28\xb5\x2f\xfd", 1},
+	PTX:       {".version", 1},
+}
+
+// index returns the offset of the first match in data from offset i, or len(data). It looks for the rare byte
+// first; bytes.Index looks for the first, and slows down when that is common (BenchmarkIndex).
+func (s signature) index(data []byte, i int) int {
+	for i+len(s.bytes) <= len(data) {
+		n := bytes.IndexByte(data[i+s.rare:len(data)-len(s.bytes)+s.rare+1], s.bytes[s.rare])
+		if n < 0 {
+			break
+		}
+		if i += n; data[i+2] == s.bytes[2] && string(data[i:i+len(s.bytes)]) == s.bytes {
+			return i
+		}
+		i++
+	}
+	return len(data)
+}
+
+// windowSize is small enough for the four searches to run in the processor's cache.
+const windowSize = 128 << 10
+
+type window [windowSize + longestSignature - 1]byte
+
+var windows = sync.Pool{New: func() any { return new(window) }}
+
+// A segment is a range in which finds may start. They may reach to the ends of the gap.
+type segment struct {
+	Range
+	gap   Range
+	finds []Find
+	err   error
+
+	r      io.ReaderAt
+	wasted int64 // bytes read to test signatures that led to nothing
+}
+
+// maxWasted keeps the work in step with the size of a file that is full of signatures. Real files waste under 1%.
+const maxWasted = 32 * segmentSize
+
+func (s *segment) search(ctx context.Context, r io.ReaderAt) {
+	s.r = r
+	buf := windows.Get().(*window)
+	defer windows.Put(buf)
+	for off := s.Off; off < s.End && s.err == nil; {
+		data := buf[:min(int64(len(buf)), s.gap.End-off)]
+		if s.err = ctx.Err(); s.err == nil {
+			s.err = binfile.ReadFull(r, data, off)
+		}
+		if s.err == nil {
+			off = s.searchWindow(data, off)
+		}
+	}
+}
+
+// searchWindow searches data, which lies at offset off, and returns the offset at which to go on.
+func (s *segment) searchWindow(data []byte, off int64) int64 {
+	limit := min(windowSize, s.End-off)
+	next := [len(signatures)]int{-1, -1, -1, -1}
+	for at := int64(0); ; {
+		if at >= limit || s.err != nil {
+			return off + at
+		}
+		first := Container
+		for kind := range next {
+			if int64(next[kind]) < at {
+				next[kind] = signatures[kind].index(data, int(at))
+			}
+			if next[kind] < next[first] {
+				first = Kind(kind)
+			}
+		}
+		if at = int64(next[first]); at >= limit {
+			return off + limit
+		}
+		at = s.test(first, off+at, data[at:]) - off
+	}
+}
+
+// test keeps the find at a signature if it is real, and returns the offset at which to go on. head is what is at
+// hand of the bytes from off.
+func (s *segment) test(kind Kind, off int64, head []byte) int64 {
+	p := probe{r: s.r, off: off, end: s.gap.End, head: head, resume: off + 1}
+	var find *Find
+	switch kind {
+	case Container:
+		find = p.container()
+	case Cubin:
+		find = p.cubin()
+	case Frame:
+		find = p.frame()
+	case PTX:
+		start := s.gap.Off
+		if len(s.finds) > 0 {
+			start = s.finds[len(s.finds)-1].End
+		}
+		find = p.ptx(start)
+	}
+	if s.err = p.err; find != nil {
+		s.finds = append(s.finds, *find)
+		return find.End
+	}
+	if s.wasted += p.cost; s.wasted > maxWasted && s.err == nil {
+		s.err = unpack.Limitf("the scan gave up at offset %d: the bytes there are full of false signatures of GPU code", off)
+	}
+	return p.resume
+}
+
+// NextContainer returns the offset of the first signature of a container from off, or end if there is none.
+func NextContainer(r io.ReaderAt, off, end int64) (int64, error) {
+	buf := windows.Get().(*window)
+	defer windows.Put(buf)
+	for size := int64(256); off < end; size = min(2*size, windowSize) {
+		data := buf[:min(size+longestSignature-1, end-off)]
+		if err := binfile.ReadFull(r, data, off); err != nil {
+			return 0, err
+		}
+		if i := signatures[Container].index(data, 0); i < len(data) {
+			return off + int64(i), nil
+		}
+		off += size
+	}
+	return end, nil
+}

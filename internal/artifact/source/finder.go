@@ -1,0 +1,280 @@
+package source
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/artifact/ptxspan"
+	"github.com/ptxlint/ptxlint/internal/ptxtext"
+)
+
+// A finder goes through the tokens of a file, and keeps enough of their context to judge the literals.
+type finder struct {
+	lexer
+	wanted func([]byte) bool
+
+	prev     token
+	decl     declaration
+	calls    []token         // the names before the open parentheses
+	reworked map[string]bool // variables that are formatted, changed or joined to something
+	scratch  content
+	finds    []Find
+}
+
+// A declaration is what has been seen of the current statement.
+type declaration struct {
+	name     token
+	named    bool // name is certain
+	assigned bool
+	nesting  int     // of brackets, before the assignment
+	numbers  []token // any of them may be the length of an array
+	symbolic bool    // the length of the array is a name
+	float    int     // the size of a floating-point type, if one is named
+}
+
+const (
+	maxCalls   = 64
+	maxNumbers = 8
+)
+
+func (f *finder) run() []Find {
+	if f.peek().kind == number { // what xxd -i writes for standard input, to be included between braces
+		f.array(token{}, "")
+	}
+	for t := f.next(); t.kind != end; t = f.next() {
+		if t.newLine && f.endsStatement(f.prev) {
+			f.decl = declaration{}
+		}
+		switch t.kind {
+		case str:
+			t = f.strings(t)
+		case punctuation:
+			f.punctuation(t)
+		case word:
+			f.word(t)
+		case number:
+			if len(f.decl.numbers) < maxNumbers {
+				f.decl.numbers = append(f.decl.numbers, t)
+			}
+		}
+		f.prev = t
+	}
+	f.finds = slices.DeleteFunc(f.finds, func(find Find) bool { return find.PTX && !find.Literal.Array && f.reworked[find.Literal.Name] })
+	f.locate()
+	return f.finds
+}
+
+// endsStatement reports whether a line that ends in t is a whole statement, or a whole directive of the preprocessor.
+func (f *finder) endsStatement(t token) bool {
+	if f.language == Go || f.language == Python {
+		return t.kind != punctuation || f.is(t, ")") || f.is(t, "]") || f.is(t, ":")
+	}
+	return f.language == C && !f.decl.assigned && (t.kind == number || t.kind == str || f.is(t, ">"))
+}
+
+func (f *finder) word(t token) {
+	d := &f.decl
+	switch string(f.spelling(t)) {
+	case "float", "f32", "float32":
+		d.float = 4
+	case "double", "f64", "float64":
+		d.float = 8
+	case "mut":
+		return
+	}
+	if f.is(f.prev, "+") || f.is(f.prev, "(") && f.inReworkingCall() {
+		f.rework(t)
+	}
+	switch {
+	case d.nesting > 0:
+		d.symbolic = d.symbolic || f.language != Rust && f.is(f.prev, "[")
+	case d.named || d.assigned || f.at("("): // a call, or an attribute after the name
+	default:
+		d.name = t
+		keyword := f.is(f.prev, "var") || f.is(f.prev, "const") || f.is(f.prev, "static") || f.is(f.prev, "let")
+		d.named = keyword && f.language != C || f.is(f.prev, "define")
+	}
+}
+
+func (f *finder) punctuation(t token) {
+	d := &f.decl
+	switch string(f.spelling(t)) {
+	case "=", ":=":
+		d.assigned, d.nesting = true, 0
+	case ":":
+		d.named = d.named || f.language == Python
+	case ";":
+		if d.nesting == 0 {
+			*d = declaration{}
+		}
+	case "+", "+=", "%", "%=":
+		f.rework(f.prev)
+	case ".":
+		if f.prev.kind == word && isReworking(f.spelling(f.peek())) {
+			f.rework(f.prev)
+		}
+	case "!": // keep the name of a Rust macro for the parenthesis
+		if f.prev.kind == word && f.at("(") {
+			f.punctuation(f.next())
+		}
+	case "(":
+		if d.nesting++; len(f.calls) == maxCalls {
+			f.calls = f.calls[:0]
+		}
+		f.calls = append(f.calls, f.prev)
+	case ")":
+		f.calls = f.calls[:max(0, len(f.calls)-1)]
+		d.nesting = max(0, d.nesting-1)
+	case "[":
+		if f.language != Rust && f.language != Python || !f.array(t, "]") {
+			d.nesting++
+		}
+	case "]":
+		d.nesting = max(0, d.nesting-1)
+	case "{":
+		if f.language == Rust || f.language == Python || !f.array(t, "}") && f.is(f.prev, ")") {
+			if !d.assigned {
+				*d = declaration{}
+			}
+		}
+	case "}":
+		*d = declaration{}
+	}
+}
+
+func (f *finder) rework(t token) {
+	if t.kind == word {
+		if f.reworked == nil {
+			f.reworked = map[string]bool{}
+		}
+		f.reworked[string(f.spelling(t))] = true
+	}
+}
+
+func (f *finder) inCall(test func(name []byte) bool) bool {
+	return len(f.calls) > 0 && test(f.spelling(f.calls[len(f.calls)-1]))
+}
+
+func (f *finder) inReworkingCall() bool { return f.inCall(isReworking) }
+
+// isReworking reports whether a function of this name makes other text of a string.
+func isReworking(name []byte) bool {
+	if len(name) > 32 {
+		return false
+	}
+	lower := strings.ToLower(string(name))
+	return slices.ContainsFunc([]string{"sprintf", "snprintf", "format", "replace", "substitute", "template", "append", "push_str", "strcat"},
+		func(part string) bool { return strings.Contains(lower, part) }) || strings.Trim(lower, "_") == "asm"
+}
+
+// strings judges the run of strings that starts with first, and returns its last token.
+func (f *finder) strings(first token) token {
+	start := f.lexer
+	last, computed := f.join(first, f.scratch.reset(false))
+	data := f.scratch.data
+	switch {
+	case computed || len(data) < minContent:
+	case f.wanted(data):
+		f.keep(&Literal{Lo: first.lo, Hi: last.hi}, false)
+	case f.standsAlone() && ptxspan.Whole(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))):
+		f.lexer = start
+		f.join(first, f.scratch.reset(true))
+		f.keep(&Literal{Lo: first.lo, Hi: last.hi}, true)
+	}
+	return last
+}
+
+// minContent is below the size of any module. Shorter literals are signatures to compare with.
+const minContent = 32
+
+// join decodes first and the strings that the language joins to it.
+func (f *finder) join(first token, into *content) (last token, computed bool) {
+	inConcat := f.language == Rust && f.inCall(func(name []byte) bool { return string(name) == "concat" })
+	for last = first; ; {
+		into.addString(&f.lexer, last)
+		computed = computed || last.computed
+		ahead := f.lexer
+		next := ahead.next()
+		joined := f.language == C || f.language == Python && (!next.newLine || len(f.calls) > 0)
+		if f.is(next, "+") || inConcat && f.is(next, ",") {
+			next, joined = ahead.next(), true
+		}
+		if next.kind != str || !joined {
+			return last, computed
+		}
+		f.lexer, last = ahead, next
+	}
+}
+
+// standsAlone reports whether the strings just read are used as they are, not as a piece or a pattern.
+func (f *finder) standsAlone() bool {
+	ahead := f.lexer
+	next := ahead.next()
+	for _, operator := range []string{"+", "+=", "<<", "%"} {
+		if f.is(f.prev, operator) || f.is(next, operator) {
+			return false
+		}
+	}
+	switch {
+	case f.inReworkingCall(), f.is(next, ".") && isReworking(f.spelling(ahead.next())):
+		return false
+	case f.language == C && next.kind == word && !f.decl.named: // a macro, unless a #define has ended
+		return next.lo == f.off // a suffix such as sv
+	case f.language == Rust && f.inCall(func(name []byte) bool { return string(name) == "concat" }):
+		return f.is(next, ")") || f.is(next, ",") && f.is(ahead.next(), ")")
+	}
+	return true
+}
+
+// array judges the list that follows open, if it is one of numbers. It reports whether it was.
+func (f *finder) array(open token, closer string) bool {
+	start := f.lexer
+	list, ok := f.scratch.reset(false).addList(&f.lexer, closer, f.decl.float)
+	if !ok {
+		f.lexer = start
+		return false
+	}
+	data := f.scratch.data
+	isPTX := len(data) >= minContent && ptxtext.LooksLikePTX(data[:min(len(data), 64<<10)])
+	if isPTX {
+		f.scratch.reset(true).addList(&start, closer, f.decl.float)
+	} else if len(data) < minContent || !f.wanted(data) {
+		return true
+	}
+	literal := &Literal{Lo: open.lo, Hi: f.off, Array: true, Append: list.end}
+	literal.Unterminated = data[len(data)-1] != 0 && closer != "" && f.language != Python && !f.decl.symbolic
+	for _, t := range f.decl.numbers {
+		switch n, _ := parseInteger(f.spelling(t)); {
+		case n == uint64(list.count):
+			literal.Counts = append(literal.Counts, [2]int{t.lo, t.hi})
+		case n > uint64(list.count) && f.text[t.lo-1] != '(': // the compiler adds zeros; but alignas(4096) is no length
+			literal.Unterminated = false
+		}
+	}
+	f.keep(literal, isPTX)
+	return true
+}
+
+// keep makes a find of the content just decoded.
+func (f *finder) keep(literal *Literal, isPTX bool) {
+	literal.Language, literal.marks = f.language, f.scratch.marks
+	if d := f.decl; d.assigned || d.named || literal.Array && f.language == C {
+		literal.Name = string(f.spelling(d.name))
+	}
+	f.finds = append(f.finds, Find{literal, f.scratch.data, isPTX})
+	f.scratch = content{}
+}
+
+// locate gives the finds their lines and columns.
+func (f *finder) locate() {
+	c := cursor{text: f.text}
+	for _, find := range f.finds {
+		l := find.Literal
+		l.Line, l.Column = c.position(l.Lo)
+		for i := range l.marks {
+			line, column := c.position(int(l.marks[i].source))
+			l.marks[i].line, l.marks[i].column = int32(line), int32(column)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	xterm "golang.org/x/term"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+const (
+	progressDelay    = time.Second
+	progressInterval = 200 * time.Millisecond
+)
+
+// A progress is the line on the terminal that says what a long run is doing. Any other output erases it first.
+type progress struct {
+	input          atomic.Pointer[artifact.Input]
+	modules, bytes atomic.Int64
+
+	mu       sync.Mutex
+	terminal io.Writer // nil if nothing is to be shown
+	width    int
+	start    time.Time
+	timer    *time.Timer
+	shown    int  // the length of the line on the screen
+	midLine  bool // other output has not finished its line
+}
+
+// startProgress returns a progress that appears after a delay, if standard error is a terminal.
+func (a *app) startProgress() *progress {
+	p := &progress{}
+	f, ok := a.stdio.Err.(*os.File)
+	if !ok || os.Getenv("TERM") == "dumb" {
+		return p
+	}
+	width, _, err := xterm.GetSize(int(f.Fd()))
+	if err != nil {
+		return p
+	}
+	a.stdio.Err = p.erasing(f)
+	if out, ok := a.stdio.Out.(*os.File); ok && xterm.IsTerminal(int(out.Fd())) && a.out.Flush() == nil {
+		a.out.Reset(p.erasing(out))
+	}
+	p.begin(f, width, progressDelay)
+	return p
+}
+
+func (p *progress) begin(terminal io.Writer, width int, delay time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if width < 20 { // some terminals give no size
+		width = 80
+	}
+	p.terminal, p.width, p.start = terminal, width, time.Now()
+	p.timer = time.AfterFunc(delay, p.draw)
+}
+
+// add counts a module of the given size.
+func (p *progress) add(size int64) {
+	p.modules.Add(1)
+	p.bytes.Add(size)
+}
+
+func (p *progress) draw() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal == nil {
+		return
+	}
+	p.timer.Reset(progressInterval)
+	in := p.input.Load()
+	if in == nil || p.midLine {
+		return
+	}
+	line := fmt.Sprintf("%.0f s, %s, %s: ", time.Since(p.start).Seconds(), term.Count(p.modules.Load(), "module"), term.Size(p.bytes.Load()))
+	path := term.Escape(in.Reading())
+	if extra := len(line) + len(path) - (p.width - 1); extra > 0 { // the end of a path says most
+		path = "..." + strings.ToValidUTF8(path[min(len(path), extra+len("...")):], "")
+	}
+	line = term.Clip(line+path, p.width-1)
+	// Spaces, not an escape sequence, clear what is left of the last line: old Windows consoles show sequences.
+	fmt.Fprintf(p.terminal, "\r%s%*s", line, max(0, p.shown-len(line)), "")
+	p.shown = len(line)
+}
+
+func (p *progress) erase() {
+	if p.shown > 0 {
+		fmt.Fprintf(p.terminal, "\r%*s\r", p.shown, "")
+		p.shown = 0
+	}
+}
+
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal != nil {
+		p.timer.Stop()
+		p.erase()
+		p.terminal = nil
+	}
+}
+
+// erasing returns a writer to w, which shares the terminal.
+func (p *progress) erasing(w io.Writer) io.Writer { return &erasingWriter{p, w} }
+
+type erasingWriter struct {
+	p *progress
+	w io.Writer
+}
+
+func (e *erasingWriter) Write(data []byte) (int, error) {
+	e.p.mu.Lock()
+	defer e.p.mu.Unlock()
+	e.p.erase()
+	if len(data) > 0 {
+		e.p.midLine = data[len(data)-1] != '\n'
+	}
+	return e.w.Write(data)
+}
