@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
-	"github.com/ptxlint/ptxlint/internal/sema"
 )
 
 // An Access is a read or write of memory whose size is known. Its address must be a multiple of that size.
@@ -51,12 +50,12 @@ func (f *Func) addAccesses(inst int) {
 	switch o := f.opcodes[inst]; {
 	case len(in.Args) < 2:
 	case o == opCopy:
-		if IsThreadCopy(in) && len(in.Args) > 2 && in.Args[2].Kind == isa.Int {
+		if len(in.Args) > 2 && in.Args[2].Kind == isa.Int {
 			add(0, Access{Size: in.Args[2].Value, Space: isa.Shared, Writes: true})
 			add(1, Access{Size: in.Args[2].Value, Space: isa.Global, Partial: len(in.Args) > 3})
 		}
 	default:
-		a := Access{Size: int64(operandType(in).Bits() / 8 * max(int(in.Op.Vector), 1)), Space: in.Op.Space}
+		a := Access{Size: int64(in.Op.Width()), Space: in.Op.Space}
 		if o == opMatrixMove {
 			a.Size = matrixRow
 		}
@@ -70,11 +69,6 @@ func (f *Func) addAccesses(inst int) {
 	}
 }
 
-// IsThreadCopy reports whether an instruction is a cp.async that moves data and is not a bulk copy.
-func IsThreadCopy(in *sema.Inst) bool {
-	return in.Op.Mnemonic == "cp" && (in.Op.Has(".ca") || in.Op.Has(".cg"))
-}
-
 // Remainder returns the address modulo the largest power of two, up to limit, for which that is known.
 func (n Number) Remainder(limit int64) (rem, modulus int64) {
 	r := n.absolute()
@@ -83,6 +77,11 @@ func (n Number) Remainder(limit int64) (rem, modulus int64) {
 	}
 	modulus = min(limit, 1<<r.bits)
 	return int64(r.rem) & (modulus - 1), modulus
+}
+
+// KeepsAlignment reports whether the address is a multiple of size provided that the pointer or variable it is made from is.
+func (n Number) KeepsAlignment(size int64) bool {
+	return 1<<n.bits >= size && int64(n.rem)%size == 0
 }
 
 // A Clash is a pair of accesses through one pointer that cannot both be aligned, whatever it holds.

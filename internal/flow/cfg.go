@@ -169,3 +169,9 @@ func (f *Func) reach(picked func(inst int) bool, g *graph, leads func(pick, inst
 		return reached[b] || best[b] != none && leads(best[b], inst)
 	}
 }
+
+// FallsOffEnd reports whether the last instruction can be followed by the end of the body, which returns.
+func (f *Func) FallsOffEnd() bool {
+	last := len(f.fn.Insts) - 1
+	return last >= 0 && f.need(stageCode) && (!f.opcodes[last].endsBlock() || f.fn.Insts[last].Guard != nil)
+}
