@@ -5,6 +5,9 @@
 package compat
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/ptxlint/ptxlint/internal/hardware"
 	"github.com/ptxlint/ptxlint/ptx/arch"
 )
@@ -56,41 +59,10 @@ type Module struct {
 	Images []Image
 	Bare   bool   // one image, with no fatbin around it
 	Fault  *Fault // damage to the container
-	// Examine, if not nil, supplies the Content of an image when it is first needed.
-	Examine func(index int) *Content
 }
 
 func (m *Module) content(index int) *Content {
-	img := &m.Images[index]
-	if img.Content == nil && m.Examine != nil {
-		img.Content = m.Examine(index)
-	}
-	if img.Content == nil {
-		return &Content{}
-	}
-	return img.Content
-}
-
-// A Machine is where a module is loaded.
-type Machine struct {
-	GPU hardware.GPU
-	// Driver is the oldest driver to support. The zero Driver stands for the newest that knows the GPU.
-	Driver   hardware.Driver
-	ForceJIT bool // as with CUDA_FORCE_PTX_JIT=1
-}
-
-// Installed returns the driver that the machine is judged with. That is Driver, unless no machine has
-// the two together: a GPU brings at least its first driver, and a Jetson at most its last JetPack.
-// The result is zero for "the newest" while new drivers still support the GPU.
-func (on Machine) Installed() hardware.Driver {
-	last, dropped := on.GPU.LastDriver()
-	switch first := on.GPU.FirstDriver(); {
-	case dropped && (on.Driver.IsZero() || on.GPU.Tegra() && last.Less(on.Driver)):
-		return last
-	case !on.Driver.IsZero() && on.Driver.Less(first):
-		return first
-	}
-	return on.Driver
+	return cmp.Or(m.Images[index].Content, &Content{})
 }
 
 // An Error is the name of a CUDA or OptiX error. The empty Error is success.
@@ -104,7 +76,26 @@ const (
 	InvalidPTX         Error = "CUDA_ERROR_INVALID_PTX"
 	UnsupportedVersion Error = "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"
 	NotFound           Error = "CUDA_ERROR_NOT_FOUND"
+
+	optixInvalidInput  Error = "OPTIX_ERROR_INVALID_INPUT"
+	legacyOptiXRefusal Error = "RT_ERROR_INVALID_SOURCE"
 )
+
+// Code returns the number of a CUDA error, or 0 for any other.
+func (e Error) Code() int {
+	return map[Error]int{NoDevice: 100, InvalidImage: 200, NoBinaryForGPU: 209, InvalidPTX: 218, UnsupportedVersion: 222, NotFound: 500}[e]
+}
+
+// Label returns the name with the number, and for one error the words that the runtime has for it.
+func (e Error) Label() string {
+	switch code := e.Code(); {
+	case e == NoBinaryForGPU:
+		return fmt.Sprintf(`%s (%d, "no kernel image is available")`, e, code)
+	case code != 0:
+		return fmt.Sprintf("%s (%d)", e, code)
+	}
+	return string(e)
+}
 
 // A Verdict says how code runs.
 type Verdict string

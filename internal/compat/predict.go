@@ -10,9 +10,9 @@ import (
 )
 
 // Predict says which image the machine picks and what comes of loading it, as cuModuleLoadData with
-// eager loading would. It examines that image and no other.
+// eager loading would. It looks at the content of that image and of no other.
 func (m *Module) Predict(on Machine) Result {
-	j := judge{Machine: on, module: m, driver: on.Installed()}
+	j := judge{Machine: on, module: m, driver: on.installed()}
 	j.result = Result{Verdict: Fail, Entry: -1, Needs: on.GPU.FirstDriver()}
 	j.run()
 	return j.result
@@ -41,6 +41,10 @@ func (j *judge) run() {
 	case img.Kind == Cubin && j.loadsCubin(img, content):
 		j.result.Verdict = SASS
 	case img.Kind == Cubin:
+	case img.Kind != PTX:
+		if j.sound(content.Fault) {
+			j.result.Verdict = JIT
+		}
 	case content.OptiX && j.compilesOptiX(img, content), !content.OptiX && j.compilesPTX(img, content):
 		j.result.Verdict = JIT
 	}
@@ -54,6 +58,14 @@ func (j *judge) knowsGPU() bool {
 			Error:  NoDevice,
 			Reason: fmt.Sprintf("driver %s no longer supports %s", j.driver, j.GPU),
 			Help:   fmt.Sprintf("the last driver for %s GPUs is %s", j.GPU.Generation(), last.Label()),
+		})
+	}
+	if first := j.GPU.FirstDriver(); !j.driver.IsZero() && j.driver.Less(first) {
+		j.result.Needs = j.module.Predict(Machine{GPU: j.GPU, ForceJIT: j.ForceJIT}).Needs
+		return j.refuse(OldDriver, Fault{
+			Error:  NoDevice,
+			Reason: fmt.Sprintf("%s needs driver %s or later, not %s", j.GPU, first.Label(), j.driver.Label()),
+			Help:   "require driver " + j.result.Needs.Label(),
 		})
 	}
 	return true
@@ -175,7 +187,7 @@ func (j *judge) compilesPTX(img *Image, content *Content) bool {
 
 // compilesOptiX leaves the version alone. Measured: OptiX takes PTX that the same driver's JIT finds too new.
 func (j *judge) compilesOptiX(img *Image, content *Content) bool {
-	return j.sound(content.Fault) && j.suitsTarget(img, content, optixTargetError)
+	return j.sound(content.Fault) && j.suitsTarget(img, content, optixInvalidInput)
 }
 
 func (j *judge) readsISA(isa arch.Version) bool {
@@ -238,5 +250,3 @@ func (j *judge) fitsGPU(content *Content) bool {
 	}
 	return true
 }
-
-const optixTargetError Error = "OPTIX_ERROR_INVALID_INPUT"

@@ -1,0 +1,135 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// Options say how a module will be used.
+type Options struct {
+	Profile     sema.Profile
+	Relocatable bool // the module is linked before it is loaded, so undefined externs are no fault
+	OptiXParams string
+}
+
+// A Loadable is the Module for a fatbin or bare image of an input.
+type Loadable struct {
+	Module
+	Source *artifact.Module
+
+	options Options
+	kernels []string // found without examining an image
+}
+
+// Describe reads only the headers of a module. What else is known of an image comes through SawPTX and
+// SawCubin, from a caller that reads the images anyway, or else through an Examiner.
+func Describe(m *artifact.Module, o Options) *Loadable {
+	l := &Loadable{Source: m, options: o}
+	l.Bare, l.Images = m.Node.Kind.IsImage(), make([]Image, len(m.Images))
+	for i, node := range m.Images {
+		l.Images[i] = ImageOf(node)
+	}
+	if m.Damaged {
+		l.Fault = &Fault{Error: InvalidImage, Reason: "the fatbin is damaged", Help: damageHelp}
+	}
+	return l
+}
+
+const damageHelp = "build or fetch the file again; the driver takes no length, and may crash on it"
+
+// ImageOf describes an image from the header of its entry.
+func ImageOf(node *artifact.Node) Image {
+	img := Image{Target: node.Target()}
+	switch node.Kind {
+	case artifact.PTX:
+		img.Kind = PTX
+	case artifact.Cubin:
+		img.Kind = Cubin
+	case artifact.OptiXIR:
+		img.Kind = OptiXIR
+	}
+	if node.Entry != nil {
+		img.Zstd = node.Codec == artifact.Zstd
+		if img.Kind == PTX {
+			img.ISA = node.Entry.Version
+		}
+	}
+	return img
+}
+
+// SawPTX records what a checked module shows of the GPUs and drivers that it needs. Its mistakes are left to
+// the caller to report. Different images may be recorded at the same time.
+func (l *Loadable) SawPTX(index int, m *sema.Module) {
+	c := &Content{ISA: m.Version, Target: m.Target, Address32: m.AddressSize == 32, OptiX: m.Profile.IsOptiX()}
+	for _, fn := range m.Funcs {
+		if !fn.Entry || !fn.HasBody() {
+			continue
+		}
+		c.Kernels = append(c.Kernels, strings.Clone(fn.Name))
+	}
+	l.saw(index, c)
+}
+
+// SawCubin records what a cubin shows. Different images may be recorded at the same time.
+func (l *Loadable) SawCubin(index int, f *cubin.File) {
+	c := &Content{Target: f.Target, Toolkit: f.Toolkit}
+	for _, fn := range f.Kernels() {
+		c.Kernels = append(c.Kernels, fn.Name)
+	}
+	for _, ref := range f.Undefined {
+		// Measured: the load succeeds if it is lazy, and the error then comes from cuModuleGetFunction.
+		if f.Relocatable && !l.options.Relocatable && ref.Function && !suppliedByDriver(ref.Name) && c.Fault == nil {
+			c.Fault = &Fault{
+				Error:  NotFound,
+				Reason: "the cubin calls " + term.Clip(names.Demangle(ref.Name), 200) + ", which it does not define",
+				Help:   "link it first with nvcc -dlink or nvJitLink; if that happens later, pass --relocatable",
+			}
+		}
+	}
+	l.saw(index, c)
+}
+
+// suppliedByDriver reports whether a function is one of the system calls of the PTX interoperability guide,
+// or of those that the device runtime and ptxas's own routines are made of.
+func suppliedByDriver(name string) bool {
+	return slices.Contains([]string{"vprintf", "malloc", "free", "__assertfail"}, name) ||
+		strings.HasPrefix(name, "__cuda_") || strings.HasPrefix(name, "cnp")
+}
+
+func (l *Loadable) saw(index int, c *Content) {
+	img := &l.Images[index]
+	if img.Content = c; l.Bare {
+		img.Target, img.ISA = c.Target, c.ISA
+	}
+}
+
+// Kernels returns the module's kernels, as the first image that was examined has them.
+func (l *Loadable) Kernels() []string {
+	for _, img := range l.Images {
+		if img.Content != nil && len(img.Content.Kernels) > 0 {
+			return img.Content.Kernels
+		}
+	}
+	return l.kernels
+}
+
+// NameKernels words some of a list of kernels: "kernels add and scale(float*)", or "" for none.
+func NameKernels(kernels []string, limit int) string {
+	shown := make([]string, len(kernels))
+	for i, name := range kernels[:min(limit, len(kernels))] {
+		shown[i] = term.Clip(names.Demangle(name), 100)
+	}
+	switch len(kernels) {
+	case 0:
+		return ""
+	case 1:
+		return "kernel " + shown[0]
+	}
+	return "kernels " + term.List(shown, limit)
+}
