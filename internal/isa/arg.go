@@ -8,7 +8,7 @@ type arg struct {
 	regs      typeSet // the types of register that suit
 	consts    constSet
 	typ       Type  // the first type that the table gives, for messages
-	space     Space // of an address
+	space     Space // of an address, or of a variable that stands for its address
 	count     int   // of a vector's elements
 	elems     []arg // one for each element, or one for all; for a choice, the alternatives
 	ranges    []span
@@ -45,6 +45,9 @@ const (
 	mayOmitBraces
 	anySpace
 	mayBeWider
+	followsType // the type is one of the instruction's, which ptxas checks more loosely than a fixed one
+	low32
+	mayBeIndexed
 )
 
 // A span is a range of constants, with both ends.
@@ -84,19 +87,23 @@ func constOf(k Kind) constSet {
 	return 0
 }
 
-// suiting returns the types of register that ptxas takes where an instruction has type t.
-func suiting(t Type, wider bool) typeSet {
-	if t == Pred || t.IsOpaque() {
-		return setOf(t)
+// suiting returns the types of register that ptxas takes where an operand has type t.
+func suiting(t Type, how traits) typeSet {
+	var s typeSet
+	// An .f16x2 register passes for most instruction types that are not floating-point, even .pred.
+	packed := t == U16x2 || t == S16x2 || t == U8x4 || t == S8x4
+	loose := how&followsType != 0 && (t.IsInteger() || packed || t == Pred)
+	if t == Pred && loose {
+		s = setOf(F16x2)
 	}
-	s := setOf()
+	if t == Pred || t.IsOpaque() {
+		return s | setOf(t)
+	}
 	for r := B8; r <= F64; r++ {
-		if r.Bits() != max(t.Bits(), 8) && (!wider || r.Bits() < t.Bits()) {
+		if r.Bits() != max(t.Bits(), 8) && (how&mayBeWider == 0 || r.Bits() < t.Bits()) {
 			continue
 		}
-		// ptxas takes an .f16x2 register for an integer, and none but bits for the newer formats.
-		packed := t == U16x2 || t == S16x2 || t == U8x4 || t == S8x4
-		if r == t || r.IsBits() || t.IsBits() || t.IsInteger() && r.IsInteger() || r == F16x2 && (t.IsInteger() || packed) {
+		if r == t || r.IsBits() || t.IsBits() || t.IsInteger() && r.IsInteger() || r == F16x2 && loose {
 			s |= setOf(r)
 		}
 	}

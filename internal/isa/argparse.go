@@ -74,7 +74,7 @@ func (p *argParser) alternative(use Flags) (arg, bool) {
 		a.shape = anything
 	default:
 		for more := true; more; more = p.take("/") {
-			r.types = append(r.types, p.typ())
+			r.types = append(r.types, p.typ(&a))
 		}
 	}
 	for p.refine(&a, &r) {
@@ -101,11 +101,13 @@ func (p *argParser) bracketed(a *arg) {
 	}
 }
 
-func (p *argParser) typ() Type {
+func (p *argParser) typ(a *arg) Type {
 	switch word := p.word(); {
 	case word == "W":
+		a.traits |= followsType
 		return doubled(p.op.TypeAt(0))
 	case strings.HasPrefix(word, "T"):
+		a.traits |= followsType
 		return p.op.TypeAt(ordinal(word))
 	case ParseType("."+word) != NoType:
 		return ParseType("." + word)
@@ -147,6 +149,13 @@ func (p *argParser) refine(a *arg, r *refinement) bool {
 	case "selected":
 		a.selectors = strings.Split(p.parenthesized(), "|")
 		a.traits |= mustSelect
+	case "symbol":
+		a.traits |= mayBeSymbol
+		if strings.HasPrefix(p.text, "(S)") {
+			a.space = p.op.SpaceAt(ordinal(p.parenthesized()))
+		} else if strings.HasPrefix(p.text, "(") {
+			a.space = ParseSpace(p.parenthesized())
+		}
 	case "if":
 		r.exists = parseCondition(p.parenthesized()).holds(p.op) && r.exists
 	case "needs":
@@ -173,8 +182,10 @@ func traitNamed(word string) traits {
 		return mayNegate
 	case "sreg":
 		return mayBeSpecial
-	case "symbol":
-		return mayBeSymbol
+	case "indexed":
+		return mayBeIndexed
+	case "low32":
+		return low32
 	case "unified":
 		return mayBeUnified
 	}
@@ -187,7 +198,7 @@ func (r *refinement) apply(a arg, op *Op) arg {
 		if r.exact {
 			a.regs |= setOf(t)
 		} else {
-			a.regs |= suiting(t, a.traits&mayBeWider != 0)
+			a.regs |= suiting(t, a.traits)
 		}
 		if a.consts |= constantsFor(t); r.imm && constantsFor(t) == 0 {
 			a.consts |= f32Const | f64Const

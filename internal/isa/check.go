@@ -97,13 +97,10 @@ func (s *signature) problem(op *Op, env *Env, args []Operand) *Problem {
 	return &Problem{Kind: Deprecated, Msg: warning.subject(op) + " is deprecated", Help: warning.help}
 }
 
-// doublePrecision applies to every instruction with the type .f64.
-var doublePrecision = clause{action: needs, gate: Gate{[]way{{minSM: 13}}}}
-
 func (c *clause) closed(env *Env) bool {
 	switch c.action {
 	case needs:
-		return !c.gate.Open(env) && (c != &doublePrecision || !env.MapF64)
+		return !c.gate.Open(env)
 	case removed:
 		return c.gate.Open(env)
 	}

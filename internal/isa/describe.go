@@ -61,7 +61,9 @@ func describeRegister(o *Operand) string {
 }
 
 // nameOf returns the name in an operand, with its selector.
-func nameOf(o *Operand) string {
+func nameOf(o *Operand) string { return baseName(o) + o.Selector }
+
+func baseName(o *Operand) string {
 	s := o.Syntax
 	for s != nil && s.Kind != ast.Name && len(s.Elems) > 0 {
 		s = &s.Elems[0]
@@ -69,7 +71,7 @@ func nameOf(o *Operand) string {
 	if s == nil {
 		return "?"
 	}
-	return s.Text + o.Selector
+	return s.Text
 }
 
 // describe words what a place takes: "a 32-bit integer".

@@ -88,7 +88,9 @@ func (f fault) explain(op *Op, where string) *Problem {
 	o, a := f.operand, f.arg
 	say := func(help, format string, args ...any) *Problem { return operandProblem(o, help, format, args...) }
 	switch f.reason {
-	case mixedTypes:
+	case mixedKinds:
+		return say("put them in registers of one type, or of a .b type", "%s of %s mixes integers and floating-point values", where, op.Text)
+	case mixedWidths:
 		return say("use registers of one width", "the registers in %s of %s differ in width", where, op.Text)
 	case notWritable:
 		return say("use a plain register", "%s is %s, which %s cannot write to", where, describe(o), op.Text)

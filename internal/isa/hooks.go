@@ -1,5 +1,7 @@
 package isa
 
+import "math"
+
 // A hook checks what the language of the table cannot say. It runs after the operands have matched,
 // and must not allocate unless it finds a problem.
 type hook func(op *Op, env *Env, args []Operand) *Problem
@@ -7,8 +9,14 @@ type hook func(op *Op, env *Env, args []Operand) *Problem
 // hookNamed returns the function for a clause "check name".
 func hookNamed(name string) hook {
 	switch name {
-	case "uniformVector":
-		return uniformVector
+	case "alignment":
+		return alignment
+	case "fraction":
+		return fraction
+	case "nestedRanges":
+		return nestedRanges
+	case "namedParameter":
+		return namedParameter
 	case "sourceSize":
 		return sourceSize
 	case "videoSigns":
@@ -19,32 +27,6 @@ func hookNamed(name string) hook {
 		return samplerQuery
 	}
 	panic(tableError("check", name))
-}
-
-// uniformVector refuses a vector in which an integer is next to a floating-point value.
-func uniformVector(op *Op, _ *Env, args []Operand) *Problem {
-	for i := range args {
-		if args[i].Kind != Vector {
-			continue
-		}
-		elems := args[i].Elems
-		for j := 1; j < len(elems); j++ {
-			a, b := &elems[j-1], &elems[j]
-			if isIntegral(a) && isFloating(b) || isFloating(a) && isIntegral(b) {
-				return operandProblem(b, "put them in registers of one type, or of a .b type",
-					"operand %d of %s mixes %s and %s", i+1, op.Text, describe(a), describe(b))
-			}
-		}
-	}
-	return nil
-}
-
-func isIntegral(o *Operand) bool {
-	return o.Kind == Int || o.Kind == Register && o.Type.IsInteger()
-}
-
-func isFloating(o *Operand) bool {
-	return o.Kind == Float32 || o.Kind == Float64 || o.Kind == Register && o.Type.IsFloat() && o.Type != F16x2
 }
 
 // sourceSize refuses a cp.async that reads more than it writes.
@@ -68,6 +50,49 @@ func videoSigns(op *Op, _ *Env, args []Operand) *Problem {
 		return operandProblem(nil, "remove .po or the minus sign", "%s adds one, so it cannot also negate", op.Text)
 	case product && addend:
 		return operandProblem(&args[3], "negate the result with neg instead", "%s cannot negate both the product and operand 4", op.Text)
+	}
+	return nil
+}
+
+// alignment checks the last operand of alloca.
+func alignment(op *Op, _ *Env, args []Operand) *Problem {
+	if o := &args[len(args)-1]; len(args) == 3 && o.Kind == Int && o.Value&(o.Value-1) != 0 {
+		return operandProblem(o, "", "operand 3 is %d where %s wants a power of two", o.Value, op.Text)
+	}
+	return nil
+}
+
+// fraction checks the share of accesses that createpolicy.fractional gives the first priority.
+func fraction(op *Op, _ *Env, args []Operand) *Problem {
+	o := &args[len(args)-1]
+	if v, isConstant := floatValue(o); isConstant && (v <= 0 || v > 1) {
+		return operandProblem(o, "", "operand 2 is %v where %s wants more than 0 and at most 1", v, op.Text)
+	}
+	return nil
+}
+
+func floatValue(o *Operand) (float64, bool) {
+	if o.Kind == Float32 {
+		return float64(math.Float32frombits(uint32(o.Value))), true
+	}
+	return math.Float64frombits(uint64(o.Value)), o.Kind == Float64
+}
+
+// nestedRanges checks the two sizes of createpolicy.range.
+func nestedRanges(op *Op, _ *Env, args []Operand) *Problem {
+	if primary, total := &args[2], &args[3]; primary.Kind == Int && total.Kind == Int && uint32(primary.Value) > uint32(total.Value) {
+		return operandProblem(primary, "give the primary size first and the total size last",
+			"%s has a primary size of %d bytes in a total of %d", op.Text, primary.Value, total.Value)
+	}
+	return nil
+}
+
+// namedParameter refuses .param::func on an address in a register.
+func namedParameter(op *Op, _ *Env, args []Operand) *Problem {
+	for i := range args {
+		if o := &args[i]; o.Kind == Address && o.Elems[0].Kind == Register {
+			return operandProblem(o, "name the parameter, or use .param", "%s cannot take its address from a register", op.Text)
+		}
 	}
 	return nil
 }

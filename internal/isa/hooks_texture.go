@@ -15,7 +15,7 @@ func textureOperands(op *Op, env *Env, args []Operand) *Problem {
 		if coordinates.Kind != Vector || !op.Has(".a1d") && !op.Has(".a2d") && !op.Has(".acube") && !op.Has(".a2dms") {
 			continue
 		}
-		if layer := &coordinates.Elems[0]; isFloating(layer) {
+		if layer := &coordinates.Elems[0]; numberKind(layer) < 0 {
 			return operandProblem(layer, "use a .u32 register",
 				"the first coordinate of %s picks a layer, so it is an integer, but it is %s", op.Text, describe(layer))
 		}

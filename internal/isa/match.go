@@ -11,7 +11,8 @@ const (
 	wrongKind
 	wrongCount
 	wrongType
-	mixedTypes
+	mixedWidths
+	mixedKinds
 	notWritable
 	specialRegister
 	bareVariable
@@ -102,10 +103,11 @@ func (a *arg) matchChoice(env *Env, o *Operand) fault {
 var secondOfPair = arg{typ: Pred, regs: 1 << Pred, use: Written, traits: mayBeSink}
 
 func (a *arg) matchPair(env *Env, o *Operand) fault {
-	if a.traits&mayPair == 0 || len(o.Elems) != 2 {
+	first, second := &o.Elems[0], &o.Elems[1]
+	// ptxas reads d|_ as d.
+	if second.Kind == Sink && a.traits&mustPair != 0 || second.Kind != Sink && a.traits&mayPair == 0 {
 		return fault{badPair, o, a}
 	}
-	first, second := &o.Elems[0], &o.Elems[1]
 	if first.Kind == Sink && second.Kind == Sink {
 		return fault{allSinks, o, a}
 	}
@@ -127,7 +129,7 @@ func (a *arg) matchScalar(o *Operand) reason {
 		return a.matchSymbol(o)
 	case Address:
 		if o.Flags&Indexed != 0 && a.traits&mayBeSymbol != 0 {
-			return fine
+			return a.matchSymbol(&o.Elems[0])
 		}
 	case Sink:
 		if a.traits&mayBeSink != 0 {
@@ -155,19 +157,32 @@ func (a *arg) matchRegister(o *Operand) reason {
 		return badSelector
 	case a.regs.has(o.Type):
 		return fine
-	case o.Kind == Special && o.Selector != "" && a.regs.has(U16):
-		return fine // %tid.x and the like had 16 bits before ISA 2.0
+	case o.Kind == Special && a.regs&formerTypes(baseName(o)) != 0:
+		return fine
 	}
 	return wrongType
 }
 
-// matchSum checks name+constant, where ptxas looks at the kind of the name's type but not at its width.
+// formerTypes returns the types that a special register had in older ISAs, which ptxas still takes.
+func formerTypes(special string) typeSet {
+	switch special {
+	case "%tid", "%ntid", "%ctaid", "%nctaid":
+		return setOf(U16)
+	case "%gridid":
+		return setOf(U16, U32)
+	}
+	return 0
+}
+
+// matchSum checks name+constant, where ptxas mostly looks at the kind of the name's type but not at its width.
 func (a *arg) matchSum(t Type) reason {
 	switch {
-	case a.regs.has(t),
-		t.IsBits() && a.typ != Pred,
+	case a.regs.has(t):
+		return fine
+	case a.traits&followsType == 0:
+	case t.IsBits() && a.typ != Pred,
 		t.IsInteger() && (a.typ.IsInteger() || a.typ.IsBits()),
-		t.IsFloat() && (a.typ.IsFloat() || a.typ.IsBits()):
+		t.IsFloat() && (a.typ.IsFloat() && a.typ != F16x2 || a.typ.IsBits()):
 		return fine
 	}
 	return wrongType
@@ -203,6 +218,9 @@ func (a *arg) matchConstant(o *Operand) reason {
 }
 
 func (a *arg) inRange(v int64) bool {
+	if a.traits&low32 != 0 {
+		v = int64(int32(v))
+	}
 	if a.step != 0 && v%a.step != 0 {
 		return false
 	}
@@ -226,14 +244,22 @@ func (a *arg) matchSymbol(o *Operand) reason {
 		return badInversion
 	case o.Type.IsOpaque() && a.regs.has(o.Type), o.Space == Tex && a.regs.has(TexRef):
 		return fine
-	case a.traits&mayBeSymbol != 0:
-		return fine
 	case a.regs == 0:
 		return wrongKind
 	case o.Kind == Function:
+		if a.traits&followsType == 0 {
+			return wrongKind
+		}
 		return fine
-	case o.Flags&HasOffset != 0 && !a.typ.IsFloat() && a.typ != Pred:
+	case a.traits&mayBeSymbol != 0:
+		if a.space != Generic && a.space != o.Space {
+			return wrongSpace
+		}
+		return fine
+	case o.Flags&HasOffset == 0:
+		return bareVariable
+	case a.regs.has(U32), a.traits&followsType != 0 && (a.typ.IsInteger() || a.typ.IsBits()):
 		return fine
 	}
-	return bareVariable
+	return wrongKind
 }

@@ -26,57 +26,104 @@ func (a *arg) matchVectorRegister(o *Operand) reason {
 	return a.elems[0].matchRegister(&lane)
 }
 
-// matchElements checks {a, b}. ptxas gives the whole vector one type: that of its registers if they
-// agree, or else bits of their common width. So {%r1, %f1} passes for .u32 where {%f1, %f2} does not.
+// matchElements checks {a, b}. ptxas gives the whole vector one type, and checks that in place of the
+// elements. So {%r1, %f1} passes for .u32 where {%f1, %f2} does not.
 func (a *arg) matchElements(env *Env, o *Operand) fault {
-	merged, f := a.mergedType(o)
-	if f.reason != fine {
-		return f
+	if a.takesAllPlainly(o.Elems) {
+		return fault{}
 	}
+	whole, clash := vectorType(o.Elems)
 	sinks := 0
 	for i := range o.Elems {
 		e, want := &o.Elems[i], a.elem(i)
 		if e.Kind == Sink {
 			sinks++
 		}
-		if want.takesPlainly(e) {
-			continue
-		}
-		f := want.match(env, e)
-		switch {
-		case f.reason == fine:
-		case f.reason == wrongType && merged.IsBits() && want.regs.has(merged):
-		case (f.reason == specialRegister || f.reason == bareVariable) && want.regs.has(e.Type):
-		default:
+		if f := want.match(env, e); f.reason != fine && !want.takesInVector(e, f.reason, whole) {
 			return f
 		}
 	}
-	if sinks == len(o.Elems) {
+	switch {
+	case sinks == len(o.Elems):
 		return fault{allSinks, o, a}
+	case clash != fine:
+		return fault{clash, o, a}
 	}
 	return fault{}
 }
 
-// mergedType returns the type of a vector whose elements all have one description, or NoType.
-func (a *arg) mergedType(o *Operand) (Type, fault) {
-	merged := NoType
-	if len(a.elems) > 1 {
-		return merged, fault{}
-	}
-	for i := range o.Elems {
-		switch e := &o.Elems[i]; {
-		case e.Kind != Register && e.Kind != Special || e.Type == merged:
-		case merged == NoType:
-			merged = e.Type
-		case merged.Bits() == e.Type.Bits():
-			merged = bitsOf(merged.Bits())
-		case a.elems[0].regs.has(merged) && a.elems[0].regs.has(e.Type):
-			return NoType, fault{mixedTypes, o, a}
-		default:
-			return NoType, fault{} // an element is wrong by itself, which makes the better message
+func (a *arg) takesAllPlainly(elems []Operand) bool {
+	for i := range elems {
+		if !a.elem(i).takesPlainly(&elems[i]) || elems[i].Type != elems[0].Type {
+			return false
 		}
 	}
-	return merged, fault{}
+	return true
+}
+
+// takesInVector reports whether an element that does not suit by itself passes in a vector of a given type.
+func (a *arg) takesInVector(e *Operand, r reason, whole Type) bool {
+	if whole.IsInteger() && (a.typ == F32 || a.typ == F64) {
+		whole = bitsOf(whole.Bits())
+	}
+	if !a.regs.has(whole) {
+		return false
+	}
+	switch r {
+	case wrongType, specialRegister, bareVariable:
+		return true
+	case wrongKind:
+		return constOf(e.Kind) != 0
+	}
+	return false
+}
+
+// vectorType returns the type that the named elements share, or else bits of their common width. It is
+// NoType if there are none, or if their widths differ. Integers may not stand next to floats.
+func vectorType(elems []Operand) (whole Type, clash reason) {
+	mixed := false
+	for i := range elems {
+		e := &elems[i]
+		if i > 0 && numberKind(e)*numberKind(&elems[i-1]) < 0 {
+			clash = mixedKinds
+		}
+		switch {
+		case e.Kind != Register && e.Kind != Special && e.Kind != Variable:
+		case whole == NoType:
+			whole = e.Type
+		case storedBits(whole) != storedBits(e.Type):
+			return NoType, mixedWidths
+		case whole != e.Type:
+			mixed = true
+		}
+	}
+	for i := range elems {
+		if k := elems[i].Kind; k == Float64 && whole == F32 || k == Float32 && whole == F64 {
+			mixed = true
+		}
+	}
+	if mixed {
+		whole = bitsOf(storedBits(whole))
+	}
+	return whole, clash
+}
+
+// numberKind returns 1 for an integer, -1 for a floating-point value and 0 for anything else.
+func numberKind(o *Operand) int {
+	switch {
+	case o.Kind == Int, o.Kind == Register && o.Type.IsInteger():
+		return 1
+	case o.Kind == Float32, o.Kind == Float64, o.Kind == Register && o.Type.IsFloat():
+		return -1
+	}
+	return 0
+}
+
+func storedBits(t Type) int {
+	if t == Pred {
+		return 32
+	}
+	return t.Bits()
 }
 
 // bitsOf returns the type .bN.

@@ -31,15 +31,25 @@ type signature struct {
 // Lookup matches a spelling against the table. It is costly, so callers keep the result.
 func Lookup(opcode *ast.Opcode) *Op {
 	op := newOp(opcode.Text, opcode.Mnemonic, slices.Clone(opcode.Modifiers))
+	if op.addForms(); op.Known() {
+		return op
+	}
+	if kept := withoutTolerated(op.Mnemonic, op.Modifiers); len(kept) < len(op.Modifiers) {
+		lenient := newOp(op.Text, op.Mnemonic, kept)
+		if lenient.addForms(); lenient.Known() {
+			return lenient
+		}
+	}
+	op.problem = explainSpelling(op)
+	return op
+}
+
+func (op *Op) addForms() {
 	for _, f := range formsOf(op.Mnemonic) {
 		if f.fits(op.Modifiers) && f.broken(op) == nil {
 			op.add(f)
 		}
 	}
-	if !op.Known() {
-		op.problem = explainSpelling(op)
-	}
-	return op
 }
 
 // LookupText is Lookup for text such as "ld.global.u32".
@@ -72,9 +82,6 @@ func (op *Op) add(f *form) {
 		default:
 			clauses = append(clauses, c)
 		}
-	}
-	if slices.Contains(op.Types, F64) {
-		clauses = append(clauses, &doublePrecision)
 	}
 	if !op.Known() {
 		op.Name, op.Class = f.name, class

@@ -1,0 +1,67 @@
+package isa
+
+import "slices"
+
+// The table leaves out what ptxas 13.2 lets pass on any instruction, by oversight rather than design.
+// All of it was found by adding every modifier to every instruction.
+
+// inertGroup numbers the sets of modifiers of which any instruction may have one, to no effect. It is 0 for others.
+func inertGroup(modifier string) int {
+	switch modifier {
+	case ".finite", ".infinite", ".number", ".notanumber", ".normal", ".subnormal":
+		return 1
+	case ".acc::f16", ".acc::f32":
+		return 2
+	case ".global_address", ".rank", ".box_dim", ".global_dim", ".global_stride", ".element_stride", ".elemtype",
+		".interleave_layout", ".swizzle_mode", ".swizzle_atomicity", ".fill_mode":
+		return 3
+	case ".b8x16":
+		return 4
+	case ".b6x16_p32", ".b4x16_p64":
+		return 5
+	}
+	return 0
+}
+
+// mayRepeat reports whether a modifier may be written twice.
+func mayRepeat(modifier string) bool {
+	switch modifier {
+	case ".NaN", ".approx", ".cc", ".relu", ".sat", ".satfinite", ".shiftamt", ".sync", ".uni":
+		return true
+	}
+	return false
+}
+
+// strayType returns the one type that a mnemonic overlooks.
+func strayType(mnemonic string) string {
+	switch mnemonic {
+	case "abs", "add", "atom", "cos", "cvt", "ex2", "fma", "lg2", "max", "min", "mul", "neg", "rcp", "red", "rsqrt",
+		"set", "setp", "sin", "sqrt", "sub", "tanh":
+		return ".pred"
+	}
+	return ".b2"
+}
+
+// withoutTolerated returns the modifiers less those that ptxas overlooks for the forms.
+func withoutTolerated(mnemonic string, modifiers []string) []string {
+	var kept []string
+	var groups uint
+	forms := slices.DeleteFunc(slices.Clone(formsOf(mnemonic)), func(f *form) bool { return !f.named(modifiers) })
+	named := len(modifiers)
+	for _, f := range forms {
+		named = min(named, len(f.prefix))
+	}
+	for i, m := range modifiers {
+		group := inertGroup(m)
+		switch {
+		case i < named:
+		case m == strayType(mnemonic), mayRepeat(m) && slices.Contains(kept, m):
+			continue
+		case group != 0 && groups&(1<<group) == 0 && !anyHas(forms, m):
+			groups |= 1 << group
+			continue
+		}
+		kept = append(kept, m)
+	}
+	return kept
+}
