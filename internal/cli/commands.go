@@ -4,6 +4,10 @@ import "github.com/spf13/cobra"
 
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.diffCommand(),
 		a.embedCommand(),
+		a.extractCommand(),
+		a.inspectCommand(),
+		a.sizeCommand(),
 	}
 }

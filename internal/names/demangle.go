@@ -2,6 +2,7 @@
 package names
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -21,6 +22,9 @@ func Demangle(name string) string { return filter(name) }
 // void ns::scale<float>(float*). The instances of a template share it.
 func Plain(name string) string { return filter(name, demangle.NoParams, demangle.NoTemplateParams) }
 
+// Qualified returns the name with its template arguments and without its parameters: ns::scale<float>.
+func Qualified(name string) string { return filter(name, demangle.NoParams) }
+
 // Base returns the last part of Plain, which is the name that extern "C" would give.
 func Base(name string) string {
 	plain := Plain(name)
@@ -34,9 +38,21 @@ func Base(name string) string {
 func IsMangled(name string) bool { return strings.HasPrefix(name, "_Z") && Plain(name) != name }
 
 // IsTemplate reports whether name is an instance of a template, or a member of one.
-func IsTemplate(name string) bool { return filter(name, demangle.NoParams) != Plain(name) }
+func IsTemplate(name string) bool { return Qualified(name) != Plain(name) }
+
+// withoutModuleID drops what nvcc -rdc=true puts before the name of a static kernel:
+// __nv_static_<n>_<n bytes that identify the source file>_.
+func withoutModuleID(name string) string {
+	rest, static := strings.CutPrefix(name, "__nv_static_")
+	digits, rest, _ := strings.Cut(rest, "_")
+	if n, err := strconv.ParseUint(digits, 10, 16); static && err == nil && int(n)+1 < len(rest) {
+		return rest[n+1:]
+	}
+	return name
+}
 
 func filter(name string, options ...demangle.Option) string {
+	name = withoutModuleID(name)
 	if len(name) > maxMangled || !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
 		return name
 	}

@@ -32,3 +32,8 @@ func TestNearest(t *testing.T) {
 	assert.Empty(t, Nearest("unrelated", words, 3))
 	assert.Equal(t, "did you mean encoding?", Suggest("encodng", words))
 }
+
+func TestStaticKernelsOfRelocatableCode(t *testing.T) {
+	assert.Equal(t, "sk(float*)", Demangle("__nv_static_25__c7f6913a_5_st_cu__Z3runv__Z2skPf"))
+	assert.Equal(t, "__nv_static_99_short", Demangle("__nv_static_99_short"))
+}

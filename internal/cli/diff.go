@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/internal/report/contents"
+)
+
+// The values of diff's --fail-on that are no single metric.
+const (
+	failOnRegression inventory.Metric = "regression"
+	failOnAny        inventory.Metric = "any"
+)
+
+func (a *app) diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show what changed in the GPU code between two builds",
+		Long: `Show the architectures gained and lost, the kernels added and removed, and for each kernel the changes in
+size, registers, stack, spills, shared memory, FP64 instructions and parameters. OLD and NEW are files or directories.
+
+The exit status is 0 whatever changed, unless --fail-on says otherwise:
+  arch        the build, or one kernel, lost an architecture
+  kernels     a kernel was removed
+  params      the parameters of a kernel changed
+  registers, stack, spills, shared, fp64
+              that figure of a kernel grew
+  size        the stored GPU code grew
+  regression  all of the above
+  any         anything changed`,
+		Example: `  ptxlint diff old/libops.so new/libops.so
+  ptxlint diff --format markdown --fail-on arch,spills,fp64 main.whl pr.whl
+  ptxlint diff --fail-on regression --tolerance 5 main.whl pr.whl`,
+		Args: cobra.ExactArgs(2),
+	}
+	r := inventory.Reader{Detail: inventory.Instructions}
+	var failOn []inventory.Metric
+	output := formatFlag(cmd, formatMarkdown)
+	wordsFlag(cmd, &failOn, "fail-on", "exit with status 1 on", append([]inventory.Metric{failOnRegression, failOnAny}, inventory.Metrics()...)...)
+	tolerance := cmd.Flags().Float64("tolerance", 0, "let a figure grow by this `PERCENT` before it counts as worse")
+	top := cmd.Flags().Uint16("top", 30, "show `N` kernels of each list as text or Markdown; 0 shows all, with whole names")
+	filterFlags(cmd, &r.Filter)
+	kernelNameFlag(cmd, &r.Filter, "compare each kernel")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		switch {
+		case paths[0] == artifact.Stdin && paths[1] == artifact.Stdin:
+			return errors.New("only one of OLD and NEW can be standard input")
+		case !(*tolerance >= 0): // also NaN
+			return errors.New("--tolerance must be 0 or more")
+		}
+		var builds [2][]*inventory.File
+		for i := range builds {
+			var err error
+			if builds[i], err = a.takeInventory(cmd.Context(), a.walk(cmd.Context(), paths[i:i+1], nil), &r); err != nil {
+				return err
+			}
+		}
+		if a.status == exitUnfinished && (len(builds[0]) == 0 || len(builds[1]) == 0) {
+			return nil // against a build that could not be read, everything would seem added or removed
+		}
+		d := inventory.Compare(builds[0], builds[1])
+		return a.writeDiff(&contents.DiffReport{
+			Diff: d, OldName: paths[0], NewName: paths[1], Files: slices.Concat(builds[:]...), Regressions: d.Regressions(*tolerance), Top: int(*top),
+		}, failOn, *output)
+	}
+	return cmd
+}
+
+func (a *app) writeDiff(r *contents.DiffReport, failOn []inventory.Metric, output format) (err error) {
+	failures := slices.DeleteFunc(slices.Clone(r.Regressions), func(worse inventory.Regression) bool {
+		return !slices.Contains(failOn, worse.Metric) && !slices.Contains(failOn, failOnRegression)
+	})
+	r.Failed = len(failures) > 0 || slices.Contains(failOn, failOnAny) && !r.IsZero()
+	switch output {
+	case formatJSON:
+		err = r.WriteJSON(a.out)
+	case formatMarkdown:
+		err = r.WriteMarkdown(a.out)
+	default:
+		err = r.WriteText(a.out)
+	}
+	if r.Failed && a.out.Flush() == nil {
+		if len(failures) > 0 {
+			a.warnf("regressions: %s", contents.RegressionList(failures))
+		} else {
+			a.warnf("the builds differ")
+		}
+		a.raise(exitFindings)
+	}
+	return err
+}

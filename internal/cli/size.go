@@ -1,0 +1,87 @@
+package cli
+
+import (
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/internal/report/contents"
+)
+
+func (a *app) sizeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "size PATH...",
+		Short: "Show what makes the GPU code in files big",
+		Long: `Show the bytes of GPU code by architecture, by section and by kernel, and the duplicates.
+
+STORED is what the code takes in its library or fatbin, and DECODED what it takes once decompressed. Compression
+covers a whole image, so the stored size of a kernel or section is an estimate.`,
+		Example: `  ptxlint size libops.so
+  ptxlint size --by kernel --top 50 --arch sm_90 libops.so
+  ptxlint size --format html ops.whl > size.html
+  ptxlint size --by arch --max 200MB dist/`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	r := inventory.Reader{Detail: inventory.Sizes}
+	var budget byteCount
+	output := formatFlag(cmd, formatHTML)
+	view := choiceFlag(cmd, "by", "show only this view", "", contents.ByKernel, contents.ByArch, contents.BySection)
+	top := cmd.Flags().Uint16("top", 15, "list the `N` largest kernels and duplicates as text; 0 lists all")
+	cmd.Flags().Var(&budget, "max", "exit with status 1 if all the stored GPU code is larger, such as 200MB or 1.5GiB")
+	filterFlags(cmd, &r.Filter)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if *view == contents.ByArch && *output != formatHTML {
+			r.Detail = inventory.Headers
+		}
+		files, err := a.takeInventory(cmd.Context(), a.walk(cmd.Context(), paths, nil), &r)
+		if err != nil {
+			return err
+		}
+		sizes := &contents.SizeReport{Files: files, View: *view, Top: int(*top), Max: budget.bytes}
+		switch *output {
+		case formatJSON:
+			err = sizes.WriteJSON(a.out)
+		case formatHTML:
+			err = sizes.WriteHTML(a.out)
+		default:
+			err = sizes.WriteText(a.out)
+		}
+		if sizes.Over() && a.out.Flush() == nil {
+			stored := inventory.TotalSize(files...).Stored
+			a.warnf("the GPU code has %d bytes, which is %d over the budget of %d", stored, stored-*budget.bytes, *budget.bytes)
+			a.raise(exitFindings)
+		}
+		return err
+	}
+	return cmd
+}
+
+// A byteCount is a flag such as 1500, 20k, 200MB or 1.5GiB. Units are decimal unless they have an i.
+type byteCount struct{ bytes *int64 }
+
+func (c *byteCount) Type() string { return "SIZE" }
+
+func (c *byteCount) String() string {
+	if c.bytes == nil {
+		return ""
+	}
+	return strconv.FormatInt(*c.bytes, 10)
+}
+
+func (c *byteCount) Set(text string) error {
+	text = strings.ToLower(strings.TrimSpace(text))
+	unit := strings.TrimLeft(text, "0123456789.")
+	value, err := strconv.ParseFloat(strings.TrimSuffix(text, unit), 64)
+	scale, known := map[string]float64{
+		"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30, "ti": 1 << 40,
+	}[strings.TrimSuffix(strings.TrimSpace(unit), "b")]
+	if err != nil || !known || value*scale >= math.MaxInt64 {
+		return errors.New("use a size such as 1500, 200MB or 1.5GiB")
+	}
+	c.bytes = new(int64(math.Round(value * scale)))
+	return nil
+}

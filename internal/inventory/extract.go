@@ -1,0 +1,108 @@
+package inventory
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+)
+
+// maxStem leaves room for the rest of a name within the 255 bytes that file systems allow.
+const maxStem = 160
+
+// An Extractor writes images as files in one folder.
+type Extractor struct {
+	dir    string
+	counts map[counter]int
+}
+
+// A counter numbers the files that could otherwise have the same name, even where case is ignored.
+type counter struct {
+	stem string
+	kind artifact.Kind
+}
+
+// NewExtractor returns an Extractor for a folder, which it creates if need be.
+func NewExtractor(dir string) (*Extractor, error) {
+	return &Extractor{dir: dir, counts: map[counter]int{}}, os.MkdirAll(dir, 0o777)
+}
+
+// name returns the next name for an image, numbered as by cuobjdump: libops.so.3.sm_90.cubin for libops.so.1.
+func (x *Extractor) name(n *artifact.Node, im *Image) string {
+	file := n.File()
+	for file.Parent != nil && (file.Parent.Kind == artifact.Archive || file.Literal != nil) {
+		file = file.Parent.File()
+	}
+	stem := stemOf(file.Name)
+	key := counter{strings.ToLower(stem), n.Kind}
+	x.counts[key]++
+	target, extension := "unknown", n.Kind.String()
+	if im.Target.SM != 0 {
+		target = im.Target.String()
+	}
+	if n.Kind == artifact.Unknown {
+		extension = "bin"
+	}
+	return filepath.Join(x.dir, fmt.Sprintf("%s.%d.%s.%s", stem, x.counts[key], target, extension))
+}
+
+// stemOf makes a harmless file name of the last part of a path from the input, less its extension.
+func stemOf(path string) string {
+	if path == artifact.Stdin {
+		return "stdin"
+	}
+	name := path[strings.LastIndexAny(path, `/\`)+1:]
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 {
+		name = name[:dot]
+	}
+	name = strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("._-+", r) {
+			return r
+		}
+		return '_'
+	}, name[:min(len(name), maxStem)])
+	name = strings.TrimLeft(name, ".-") // neither hidden nor like a flag
+	if first, _, _ := strings.Cut(name, "."); !filepath.IsLocal(first) {
+		return "_" + name // empty, or a device on Windows
+	}
+	return name
+}
+
+// write saves an image under the name that was kept for it.
+func (x *Extractor) write(n *artifact.Node, im *Image, data []byte) error {
+	if n.Kind == artifact.PTX && n.Found != artifact.Direct {
+		data = bytes.TrimRight(data, "\x00")
+	}
+	if err := writeNew(im.output, data); err != nil {
+		return fmt.Errorf("%s: %w", im.Path, err)
+	}
+	im.Output = im.output
+	return nil
+}
+
+// writeNew replaces the entry in the folder, and so never writes through a link that is already there.
+func writeNew(path string, data []byte) error {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	f, err := os.OpenFile(path, flags, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		if err = os.Remove(path); err == nil {
+			f, err = os.OpenFile(path, flags, 0o666)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		os.Remove(path) // half an image is worse than none, and the first error says why
+	}
+	return err
+}

@@ -1,0 +1,211 @@
+// Package inventory turns the GPU code of a file into plain data: images, kernels and sizes.
+// The commands inspect, extract, size and diff are views of it.
+package inventory
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// A File is the GPU code of one input. It holds none of the input's bytes.
+type File struct {
+	Name   string
+	Size   int64
+	Named  bool // on the command line
+	Images []*Image
+	// Errors has what could not be read, in the order of the file. Damage is an *artifact.Damage.
+	Errors []error
+	// Empty is the size of the containers that hold no image.
+	Empty int64
+}
+
+// An Image is PTX, a cubin or other code for one target.
+type Image struct {
+	Path    string
+	Member  string // the path of the file that holds it, which differs from the input's inside an archive
+	Module  int    // numbers the fatbins and bare images of the input
+	Kind    artifact.Kind
+	Entry   int // the kind in the fatbin's header, if Kind is Unknown
+	Target  arch.Target
+	Found   artifact.Found
+	Section string
+	Codec   artifact.Codec
+
+	Stored  int64 // of the payload
+	Headers int64 // its entry's header and padding, and for a module's first image the container's header too
+	Size    int64 // decoded
+
+	ISA         arch.Version // of PTX, where known
+	Opaque      bool         // it cannot be decoded
+	Debug       bool
+	Relocatable bool
+	Source      string // the source file that its entry names
+	Output      string // the file that it was extracted to
+	output      string // the name that is kept for that
+
+	// The rest needs the content. Decoded is false if it was not asked for, is opaque, or is damaged.
+	Decoded bool
+	Toolkit arch.Version
+	Kernels []Kernel
+	Parts   Parts  // with Sizes: all of the decoded bytes, those of the kernels included
+	Hash    uint64 // with Sizes: equal for equal content, within one run
+}
+
+// Bytes returns what the image adds to its file.
+func (im *Image) Bytes() int64 { return im.Stored + im.Headers }
+
+// A Kernel is one entry point of an image. Sizes are in bytes; see cubin.Function for their meaning.
+type Kernel struct {
+	Name      string
+	Demangled string
+	Params    []int // the size of each
+	ParamSize int64
+	CodeSize  int64 // of the SASS, or of the text of PTX
+
+	// PTX has no registers, stack or spills until it is compiled.
+	Registers               int
+	Stack                   int64
+	StackUnknown            bool
+	SpillStores, SpillLoads int64
+	SpillsKnown             bool
+	Shared                  int64
+	SharedKnown             bool
+
+	MaxThreads, RequiredThreads, Cluster [3]int
+	MinBlocks, MaxRegisters              int
+
+	Size      int64 // with Sizes: its code and all else that serves only it
+	FP64      int   // with Instructions: how many compute in double precision
+	FP64Known bool
+}
+
+// A Detail says how much of each image is read. Each includes those before it.
+type Detail uint8
+
+// The details.
+const (
+	Headers      Detail = iota // nothing is decoded
+	Kernels                    // kernels and their resources
+	Sizes                      // what the bytes are for
+	Instructions               // counts that need a pass over all code
+)
+
+// A Part is a purpose that the bytes of an image serve.
+type Part uint8
+
+// The parts.
+const (
+	PartSASS Part = iota
+	PartPTX
+	PartMercury
+	PartData
+	PartDebug
+	PartMetadata
+	PartOpaque // LTO-IR, OptiX-IR, unknown kinds, and images that could not be read
+	PartHeaders
+	partCount
+)
+
+func (p Part) String() string {
+	return [...]string{"sass", "ptx", "mercury", "data", "debug", "metadata", "opaque", "headers"}[p]
+}
+
+// Parts holds a number of bytes for each Part.
+type Parts [partCount]int64
+
+// A Tally adds up images.
+type Tally struct {
+	Images, SASS, PTX int
+	Stored, Size      int64 // Stored includes the headers
+}
+
+// Add counts an image.
+func (t *Tally) Add(im *Image) {
+	t.Images++
+	t.Stored += im.Bytes()
+	t.Size += im.Size
+	switch im.Kind {
+	case artifact.Cubin:
+		t.SASS++
+	case artifact.PTX:
+		t.PTX++
+	}
+}
+
+// A Group is the tally of the images that share a key.
+type Group[Key any] struct {
+	Key Key
+	Tally
+}
+
+// Total adds up images.
+func Total(images []*Image) Tally {
+	var t Tally
+	for _, im := range images {
+		t.Add(im)
+	}
+	return t
+}
+
+// ByTarget adds up images for each target, in the order of the targets.
+func ByTarget(images []*Image) []Group[arch.Target] {
+	groups := groupBy(images, func(im *Image) arch.Target { return im.Target })
+	slices.SortFunc(groups, func(a, b Group[arch.Target]) int { return a.Key.Compare(b.Key) })
+	return groups
+}
+
+// ByMember adds up images for each file that holds some, largest first.
+func ByMember(images []*Image) []Group[string] {
+	groups := groupBy(images, func(im *Image) string { return im.Member })
+	slices.SortStableFunc(groups, func(a, b Group[string]) int { return cmp.Compare(b.Stored, a.Stored) })
+	return groups
+}
+
+func groupBy[Key comparable](images []*Image, key func(*Image) Key) []Group[Key] {
+	var groups ordered[Key, Group[Key]]
+	for _, im := range images {
+		g, _ := groups.at(key(im))
+		g.Key = key(im)
+		g.Add(im)
+	}
+	return groups.values
+}
+
+// Images returns the images of all the files.
+func Images(files ...*File) []*Image {
+	var images []*Image
+	for _, f := range files {
+		images = append(images, f.Images...)
+	}
+	return images
+}
+
+// An ordered is a map that keeps its values in the order of their first use. The zero value is ready.
+type ordered[Key comparable, Value any] struct {
+	index  map[Key]int
+	values []Value
+}
+
+// at returns the value for a key, and whether it is new. The pointer is valid until the next call.
+func (o *ordered[Key, Value]) at(key Key) (*Value, bool) {
+	i, found := o.index[key]
+	if !found {
+		if o.index == nil {
+			o.index = map[Key]int{}
+		}
+		i, o.values = len(o.values), append(o.values, *new(Value))
+		o.index[key] = i
+	}
+	return &o.values[i], !found
+}
+
+// get returns the value for a key, or nil.
+func (o *ordered[Key, Value]) get(key Key) *Value {
+	if i, found := o.index[key]; found {
+		return &o.values[i]
+	}
+	return nil
+}

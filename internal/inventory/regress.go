@@ -1,0 +1,37 @@
+package inventory
+
+import "slices"
+
+// A Regression counts the ways in which one metric got worse: codes lost, kernels removed, or kernels changed.
+type Regression struct {
+	Metric Metric
+	Count  int
+}
+
+// Regressions returns the metrics that got worse, in the order of Metrics. A figure may grow by tolerance, a
+// percentage of its old value. MetricSize is about the stored size of the whole build.
+func (d *Diff) Regressions(tolerance float64) []Regression {
+	grew := func(before, after int64) bool { return float64(after)*100 > float64(before)*(100+tolerance) }
+	counts := map[Metric]int{MetricArch: len(d.Lost), MetricKernels: len(d.Removed)}
+	if grew(d.Old.Stored, d.New.Stored) {
+		counts[MetricSize] = 1
+	}
+	for _, k := range d.Changed {
+		worse := map[Metric]bool{MetricArch: len(k.Lost) > 0, MetricParams: k.OldDemangled != ""}
+		for _, c := range k.Changes {
+			if c.Metric == MetricParams || c.Metric != MetricSize && grew(c.Old, c.New) {
+				worse[c.Metric] = true
+			}
+		}
+		for metric, is := range worse {
+			if is {
+				counts[metric]++
+			}
+		}
+	}
+	var list []Regression
+	for _, metric := range Metrics() {
+		list = append(list, Regression{metric, counts[metric]})
+	}
+	return slices.DeleteFunc(list, func(r Regression) bool { return r.Count == 0 })
+}

@@ -1,0 +1,209 @@
+package contents
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// A DiffReport says what the command diff shows.
+type DiffReport struct {
+	*inventory.Diff
+	OldName, NewName string
+	Files            []*inventory.File // of both builds, for their errors
+	Regressions      []inventory.Regression
+	Failed           bool
+	Top              int // how many kernels each list of text or Markdown has; 0 for all
+}
+
+// A diffPart is a heading and a table: the part of the report that text and Markdown share.
+type diffPart struct {
+	heading string
+	table   *term.Table
+	more    int
+}
+
+// WriteText writes the differences for a terminal.
+func (r *DiffReport) WriteText(w io.Writer) error {
+	p := &page{w: w}
+	p.linef("%s → %s", r.OldName, r.NewName)
+	for _, line := range r.summary() {
+		p.linef("  %s", line)
+	}
+	for _, part := range r.parts(strings.ToUpper) {
+		p.gap()
+		p.linef("%s", part.heading)
+		p.table(part.table)
+		if part.more > 0 {
+			p.linef("  and %d more; --top 0 lists all", part.more)
+		}
+	}
+	return p.err
+}
+
+// WriteMarkdown writes the differences for a comment on a pull request.
+func (r *DiffReport) WriteMarkdown(w io.Writer) error {
+	p := &page{w: w}
+	p.linef("### GPU code: %s → %s", term.Markdown(r.OldName), term.Markdown(r.NewName))
+	p.gap()
+	for _, line := range r.summary() {
+		p.linef("- %s", term.Markdown(line))
+	}
+	for _, part := range r.parts(func(title string) string { return title }) {
+		p.gap()
+		p.linef("#### %s", part.heading)
+		if p.gap(); p.err == nil {
+			p.err = part.table.WriteMarkdown(w)
+		}
+		if part.more > 0 {
+			p.gap()
+			p.linef("and %d more", part.more)
+		}
+	}
+	return p.err
+}
+
+func (r *DiffReport) summary() []string {
+	var lines []string
+	if n := len(jsonErrors(r.Files...)); n > 0 {
+		lines = append(lines, fmt.Sprintf("Incomplete: %s could not be read", term.Count(n, "part")))
+	}
+	if r.IsZero() {
+		return append(lines, fmt.Sprintf("No differences in %s", term.Count(r.Unchanged, "kernel")))
+	}
+	lines = append(lines, "Stored: "+sizeChange(r.Old.Stored, r.New.Stored), "Decoded: "+sizeChange(r.Old.Size, r.New.Size))
+	if len(r.Gained) > 0 {
+		lines = append(lines, "Architectures gained: "+codeList(r.Gained))
+	}
+	if len(r.Lost) > 0 {
+		lines = append(lines, "Architectures lost: "+codeList(r.Lost))
+	}
+	lines = append(lines, fmt.Sprintf("Kernels: %d added, %d removed, %d changed, %d unchanged", len(r.Added), len(r.Removed), len(r.Changed), r.Unchanged))
+	if len(r.Regressions) > 0 {
+		lines = append(lines, "Worse: "+RegressionList(r.Regressions))
+	}
+	return lines
+}
+
+// RegressionList words regressions: "arch (1), registers (12)".
+func RegressionList(list []inventory.Regression) string {
+	return strings.Join(convert(list, func(r inventory.Regression) string {
+		if r.Metric == inventory.MetricSize {
+			return string(r.Metric)
+		}
+		return fmt.Sprintf("%s (%d)", r.Metric, r.Count)
+	}), ", ")
+}
+
+func sizeChange(before, after int64) string {
+	if before == after {
+		return term.Size(after) + ", unchanged"
+	}
+	return fmt.Sprintf("%s → %s (%s)", term.Size(before), term.Size(after), delta(before, after, " bytes"))
+}
+
+func delta(before, after int64, unit string) string {
+	if before == 0 {
+		return fmt.Sprintf("%+d%s", after, unit)
+	}
+	return fmt.Sprintf("%+d%s, %+.1f%%", after-before, unit, 100*float64(after-before)/float64(before))
+}
+
+func codeName(c inventory.Code) string {
+	if c.Kind == artifact.Cubin {
+		return targetName(c.Target)
+	}
+	return targetName(c.Target) + " " + strings.ToUpper(c.Kind.String())
+}
+
+func codeList(codes []inventory.Code) string { return strings.Join(convert(codes, codeName), ", ") }
+
+func (r *DiffReport) parts(title func(string) string) []diffPart {
+	var parts []diffPart
+	list := func(heading string, kernels []inventory.KernelBuilds) {
+		shown := limit(len(kernels), r.Top)
+		t := newTable(title("Kernel"), title("Architectures"))
+		for _, k := range kernels[:shown] {
+			t.Add(r.clip(k.Demangled), codeList(k.Codes))
+		}
+		if shown > 0 {
+			parts = append(parts, diffPart{heading, t, len(kernels) - shown})
+		}
+	}
+	list("Removed", r.Removed)
+	list("Added", r.Added)
+	changed := slices.Clone(r.Changed)
+	slices.SortStableFunc(changed, func(a, b inventory.KernelDiff) int { return urgency(b) - urgency(a) })
+	shown := limit(len(changed), r.Top)
+	t := newTable(title("Kernel"), title("Architecture"), title("Change"))
+	for _, k := range changed[:shown] {
+		name := r.clip(k.Demangled)
+		for _, row := range r.changeRows(k) {
+			t.Add(name, row[0], row[1])
+			name = ""
+		}
+	}
+	if shown > 0 {
+		parts = append(parts, diffPart{"Changed", t, len(changed) - shown})
+	}
+	return parts
+}
+
+// clip shortens a name unless everything was asked for.
+func (r *DiffReport) clip(name string) string {
+	if r.Top == 0 {
+		return name
+	}
+	return term.Clip(name, maxName)
+}
+
+// urgency puts first the kernels that a reviewer must see, since the list may be cut.
+func urgency(k inventory.KernelDiff) int {
+	level := 0
+	if k.OldDemangled != "" || len(k.Lost) > 0 {
+		return 3
+	}
+	for _, c := range k.Changes {
+		switch {
+		case c.Metric == inventory.MetricParams:
+			return 3
+		case c.New <= c.Old || c.Metric == inventory.MetricSize:
+		case c.Metric == inventory.MetricRegisters || c.Metric == inventory.MetricShared:
+			level = max(level, 1)
+		default:
+			level = 2
+		}
+	}
+	return level
+}
+
+// changeRows returns a row for each code of a kernel that changed: the code, and what happened.
+func (r *DiffReport) changeRows(k inventory.KernelDiff) [][2]string {
+	var rows [][2]string
+	if k.OldDemangled != "" {
+		rows = append(rows, [2]string{"", "was " + r.clip(k.OldDemangled)})
+	}
+	for _, c := range k.Lost {
+		rows = append(rows, [2]string{codeName(c), "lost"})
+	}
+	for _, c := range k.Gained {
+		rows = append(rows, [2]string{codeName(c), "gained"})
+	}
+	for i, c := range k.Changes {
+		text := fmt.Sprintf("%s %d → %d", c.Metric, c.Old, c.New)
+		if c.Metric == inventory.MetricParams {
+			text = fmt.Sprintf("params %v → %v", c.OldParams, c.NewParams)
+		}
+		if i > 0 && k.Changes[i-1].Code == c.Code {
+			rows[len(rows)-1][1] += ", " + text
+		} else {
+			rows = append(rows, [2]string{codeName(c.Code), text})
+		}
+	}
+	return rows
+}

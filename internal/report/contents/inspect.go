@@ -1,0 +1,228 @@
+package contents
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// maxMembers is how many of the files in an archive or a directory a summary names.
+const maxMembers = 8
+
+// WriteSummary writes a table of architectures for each named file, and one for all that were found in directories.
+func WriteSummary(w io.Writer, files []*inventory.File) error {
+	p := &page{w: w}
+	var found []*inventory.File
+	for _, f := range files {
+		if f.Named {
+			p.summary(fmt.Sprintf("%s (%s)", f.Name, term.Size(f.Size)), f)
+		} else {
+			found = append(found, f)
+		}
+	}
+	if len(found) == 1 {
+		p.summary(fmt.Sprintf("%s (%s)", found[0].Name, term.Size(found[0].Size)), found[0])
+	} else if len(found) > 0 {
+		p.summary(term.Count(len(found), "file"), found...)
+	}
+	return p.err
+}
+
+func (p *page) summary(title string, files ...*inventory.File) {
+	images := inventory.Images(files...)
+	p.gap()
+	if len(images) == 0 {
+		p.linef("%s: no images", title)
+		return
+	}
+	p.linef("%s: %s, %s", title, term.Count(len(images), "image"), term.Size(inventory.TotalSize(files...).Stored))
+	var usual, scanned []*inventory.Image
+	for _, im := range images {
+		if im.Found == artifact.Scan {
+			scanned = append(scanned, im)
+		} else {
+			usual = append(usual, im)
+		}
+	}
+	if len(usual) > 0 {
+		p.table(targetTable(usual))
+	}
+	if len(scanned) > 0 {
+		p.gap()
+		p.linef("  Found by scan, outside the usual sections:")
+		p.table(targetTable(scanned))
+	}
+	members := inventory.ByMember(images)
+	if len(members) == 1 && members[0].Key == files[0].Name {
+		return
+	}
+	t := newTable(">IMAGES", ">STORED", "IN")
+	for _, m := range members[:min(len(members), maxMembers)] {
+		if len(files) == 1 {
+			m.Key = within(files[0], m.Key)
+		}
+		t.Add(number(m.Images), term.Size(m.Stored), m.Key)
+	}
+	if more := len(members) - maxMembers; more > 0 {
+		t.Add("", "", fmt.Sprintf("and %d more", more))
+	}
+	p.gap()
+	p.table(t)
+}
+
+func targetTable(images []*inventory.Image) *term.Table {
+	total := inventory.Total(images)
+	titles := []string{"ARCH", ">SASS", ">PTX", ">OTHER", ">IMAGES", ">STORED", ">DECODED"}
+	trim := func(cells []string) []string {
+		if total.Images > total.SASS+total.PTX {
+			return cells
+		}
+		return slices.Delete(cells, 3, 4)
+	}
+	table := newTable(trim(titles)...)
+	add := func(name string, t inventory.Tally) {
+		table.Add(trim([]string{
+			name, count(t.SASS), count(t.PTX), count(t.Images - t.SASS - t.PTX), number(t.Images), term.Size(t.Stored), term.Size(t.Size),
+		})...)
+	}
+	groups := inventory.ByTarget(images)
+	for _, g := range groups {
+		add(targetName(g.Key), g.Tally)
+	}
+	if len(groups) > 1 {
+		add("total", total)
+	}
+	return table
+}
+
+// WriteImages writes a line for each image.
+func WriteImages(w io.Writer, files []*inventory.File) error {
+	p := &page{w: w}
+	t := newTable("KIND", "ARCH", "FOUND", "COMPRESSION", ">STORED", ">DECODED", "PATH")
+	t.Indent = ""
+	images := inventory.Images(files...)
+	for _, im := range images {
+		t.Add(kindName(im), targetName(im.Target), im.Found.String(), string(im.Codec), number(im.Stored), number(im.Size), im.Path+remarks(im))
+	}
+	if len(images) > 0 {
+		p.table(t)
+	}
+	return p.err
+}
+
+func kindName(im *inventory.Image) string {
+	if im.Kind == artifact.Unknown {
+		return fmt.Sprintf("unknown(%d)", im.Entry)
+	}
+	return im.Kind.String()
+}
+
+func remarks(im *inventory.Image) string {
+	var list []string
+	if isa := jsonVersion(im.ISA); isa != "" {
+		list = append(list, "ISA "+isa)
+	}
+	if toolkit := jsonVersion(im.Toolkit); toolkit != "" {
+		list = append(list, "CUDA "+toolkit)
+	}
+	if im.Relocatable {
+		list = append(list, "relocatable")
+	}
+	if im.Debug {
+		list = append(list, "debug")
+	}
+	if im.Source != "" {
+		list = append(list, "from "+im.Source)
+	}
+	if len(list) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(list, ", ") + ")"
+}
+
+// WriteKernels writes a line for each kernel of each image: by image if byImage is set, and otherwise
+// in one table for each file, in which the builds of a kernel lie together.
+func WriteKernels(w io.Writer, files []*inventory.File, byImage bool) error {
+	p := &page{w: w}
+	for _, f := range files {
+		if !byImage {
+			p.kernels(f.Name, f.Images)
+			continue
+		}
+		for i, im := range f.Images {
+			p.kernels(im.Path+remarks(im), f.Images[i:i+1])
+		}
+	}
+	return p.err
+}
+
+func (p *page) kernels(title string, images []*inventory.Image) {
+	type row struct {
+		image *inventory.Image
+		*inventory.Kernel
+	}
+	var rows []row
+	distinct := map[string]bool{}
+	for _, im := range images {
+		for i := range im.Kernels {
+			rows, distinct[im.Kernels[i].Name] = append(rows, row{im, &im.Kernels[i]}), true
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(strings.Compare(a.Demangled, b.Demangled), a.image.Target.Compare(b.image.Target), cmp.Compare(b.image.Kind, a.image.Kind))
+	})
+	p.gap()
+	p.linef("%s: %s", title, term.Count(len(distinct), "kernel"))
+	t := newTable("ARCH", "KIND", ">REGS", ">STACK", ">SPILLS", ">SHARED", ">PARAMS", "BOUNDS", "KERNEL")
+	for _, r := range rows {
+		registers, stack, spills := "-", "-", "-"
+		if r.image.Kind == artifact.Cubin {
+			registers, stack, spills = number(r.Registers), number(r.Stack), known(r.SpillStores+r.SpillLoads, r.SpillsKnown)
+		}
+		if r.StackUnknown {
+			stack += "+"
+		}
+		params := fmt.Sprintf("%d (%d B)", len(r.Params), r.ParamSize)
+		t.Add(targetName(r.image.Target), r.image.Kind.String(), registers, stack, spills, known(r.Shared, r.SharedKnown), params, bounds(r.Kernel), r.Demangled)
+	}
+	if len(rows) > 0 {
+		p.table(t)
+	}
+}
+
+func known(n int64, is bool) string {
+	if !is {
+		return "?"
+	}
+	return number(n)
+}
+
+// bounds words the launch bounds: "max 256, 2 blocks".
+func bounds(k *inventory.Kernel) string {
+	var list []string
+	shape := func(label string, d [3]int) {
+		switch {
+		case d == [3]int{}:
+		case d[1] == 1 && d[2] == 1:
+			list = append(list, fmt.Sprintf("%s %d", label, d[0]))
+		default:
+			list = append(list, fmt.Sprintf("%s %dx%dx%d", label, d[0], d[1], d[2]))
+		}
+	}
+	shape("max", k.MaxThreads)
+	shape("exactly", k.RequiredThreads)
+	shape("cluster", k.Cluster)
+	if k.MinBlocks > 0 {
+		list = append(list, term.Count(k.MinBlocks, "block"))
+	}
+	if k.MaxRegisters > 0 {
+		list = append(list, term.Count(k.MaxRegisters, "reg"))
+	}
+	return cmp.Or(strings.Join(list, ", "), "-")
+}

@@ -1,0 +1,158 @@
+package contents
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// A View is a way to divide a size. The empty View stands for all of them, with the duplicates.
+type View string
+
+// The values of --by.
+const (
+	ByKernel  View = "kernel"
+	ByArch    View = "arch"
+	BySection View = "section"
+)
+
+// A SizeReport says what the command size shows.
+type SizeReport struct {
+	Files []*inventory.File // read with Sizes, unless the view is ByArch
+	View  View
+	Top   int    // how many kernels and duplicates the text lists; 0 for all
+	Max   *int64 // the budget, or nil
+}
+
+func (r *SizeReport) shows(v View) bool { return r.View == "" || r.View == v }
+
+// Over reports whether the stored GPU code of all the files passes the budget.
+func (r *SizeReport) Over() bool {
+	return r.Max != nil && inventory.TotalSize(r.Files...).Stored > *r.Max
+}
+
+func (r *SizeReport) title() string {
+	if len(r.Files) == 1 {
+		return r.Files[0].Name
+	}
+	return term.Count(len(r.Files), "file")
+}
+
+// WriteText writes the sizes as tables with bars.
+func (r *SizeReport) WriteText(w io.Writer) error {
+	if len(r.Files) == 0 {
+		return nil
+	}
+	p, total, images := &page{w: w}, inventory.TotalSize(r.Files...), inventory.Images(r.Files...)
+	var whole int64
+	for _, f := range r.Files {
+		whole += f.Size
+	}
+	p.linef("%s (%s): %s of GPU code, %s decoded", r.title(), term.Size(whole), term.Size(total.Stored), term.Size(total.Size))
+	if r.shows(ByArch) {
+		var rows []sizeRow
+		for _, g := range inventory.ByTarget(images) {
+			rows = append(rows, sizeRow{targetName(g.Key), inventory.Amount{Stored: g.Stored, Size: g.Size}})
+		}
+		p.bars("ARCH", rows, total)
+	}
+	if r.shows(BySection) {
+		var rows []sizeRow
+		for _, s := range inventory.ByPart(r.Files) {
+			rows = append(rows, sizeRow{partLabel(s.Part), s.Amount})
+		}
+		p.bars("SECTION", rows, total)
+	}
+	if r.shows(ByKernel) {
+		p.bars("KERNEL", r.kernelRows(inventory.ByKernel(images)), total)
+	}
+	if r.View == "" {
+		p.bars("DUPLICATES (all but the first copy)", r.duplicateRows(inventory.Duplicates(r.Files)), total)
+	}
+	if r.Max != nil && !r.Over() {
+		p.gap()
+		p.linef("within the budget: %d of %d bytes", total.Stored, *r.Max)
+	}
+	return p.err
+}
+
+func partLabel(part inventory.Part) string {
+	return map[inventory.Part]string{
+		inventory.PartSASS:     "code: SASS",
+		inventory.PartPTX:      "code: PTX",
+		inventory.PartMercury:  "code: Mercury (a second form, from sm_100)",
+		inventory.PartData:     "data",
+		inventory.PartDebug:    "debug",
+		inventory.PartMetadata: "metadata (names, symbols, attributes)",
+		inventory.PartOpaque:   "opaque (LTO-IR and other kinds)",
+		inventory.PartHeaders:  "fatbin headers",
+	}[part]
+}
+
+type sizeRow struct {
+	label string
+	inventory.Amount
+}
+
+func (r *SizeReport) kernelRows(families []inventory.Family) []sizeRow {
+	var rows []sizeRow
+	shown := limit(len(families), r.Top)
+	for _, f := range families[:shown] {
+		label := term.Clip(f.Name, maxName)
+		if f.Instances > 1 {
+			label += " (" + term.Count(f.Instances, "instance") + ")"
+		}
+		rows = append(rows, sizeRow{label, f.Amount})
+	}
+	return appendRest(rows, families[shown:], func(f inventory.Family) inventory.Amount { return f.Amount })
+}
+
+func (r *SizeReport) duplicateRows(duplicates []inventory.Duplicate) []sizeRow {
+	var rows []sizeRow
+	shown := limit(len(duplicates), r.Top)
+	for _, d := range duplicates[:shown] {
+		first, what := d.Images[0], "image "+d.Images[0].Path
+		if d.Kernel != nil {
+			what = term.Clip(d.Kernel.Demangled, maxName)
+		} else if len(r.Files) == 1 {
+			what = "image " + within(r.Files[0], first.Path)
+		}
+		rows = append(rows, sizeRow{fmt.Sprintf("%d copies of %s, %s %s", len(d.Images), what, targetName(first.Target), first.Kind), d.Wasted})
+	}
+	return appendRest(rows, duplicates[shown:], func(d inventory.Duplicate) inventory.Amount { return d.Wasted })
+}
+
+// appendRest adds one row for all that is not listed.
+func appendRest[T any](rows []sizeRow, rest []T, amount func(T) inventory.Amount) []sizeRow {
+	if len(rest) == 0 {
+		return rows
+	}
+	row := sizeRow{label: fmt.Sprintf("%d more", len(rest))}
+	for _, item := range rest {
+		row.Add(amount(item))
+	}
+	return append(rows, row)
+}
+
+func (p *page) bars(title string, rows []sizeRow, total inventory.Amount) {
+	if len(rows) == 0 {
+		return
+	}
+	t := newTable(">STORED", ">DECODED", ">SHARE", "", title)
+	for _, row := range rows {
+		share := float64(row.Stored) / float64(max(total.Stored, 1))
+		t.Add(term.Size(row.Stored), term.Size(row.Size), fmt.Sprintf("%.1f%%", 100*share), bar(share), row.label)
+	}
+	p.gap()
+	p.table(t)
+}
+
+// bar draws a share of the whole to the nearest half of a cell, with blocks that old consoles have too.
+func bar(share float64) string {
+	const width = 20
+	halves := min(max(int(share*2*width+0.5), 0), 2*width)
+	return strings.Repeat("█", halves/2) + strings.Repeat("▌", halves%2) + strings.Repeat("·", width-(halves+1)/2)
+}
