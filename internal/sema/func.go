@@ -34,7 +34,9 @@ type Register struct {
 	Decl  ast.Span
 	Type  isa.Type
 	Lanes uint8 // 2 or 4 for a vector register, else 0
-	Role  Role  // FuncParam or FuncResult for a parameter in .reg
+	Role  Role  // other than Ordinary, the register is set or read outside the body
+
+	align uint32 // even a register has one, and a call compares it
 }
 
 // Targets is what the label of a .callprototype, .calltargets or .branchtargets stands for.
@@ -42,6 +44,9 @@ type Targets struct {
 	Prototype *ast.Prototype
 	Funcs     []*Function
 	Labels    []int32 // indices into Func.Insts
+
+	signature *Function // of the prototype
+	branches  bool
 }
 
 // Var returns the variable that an operand of kind isa.Variable names.
@@ -55,10 +60,4 @@ func (f *Func) Targets(op *isa.Operand) *Targets { return &f.targets[op.ID] }
 
 // Special returns the name of the register that an operand of kind isa.Special names, such as "%tid"
 // or "%envreg3". The ".x" is the operand's Selector.
-func (f *Func) Special(op *isa.Operand) string {
-	name := op.Syntax
-	for name.Kind != ast.Name {
-		name = &name.Elems[0]
-	}
-	return name.Text
-}
+func (f *Func) Special(op *isa.Operand) string { return nameOf(op).Text }

@@ -42,18 +42,34 @@ type Module struct {
 
 	Vars        []*Variable   // declared at module level, once each, in source order
 	Funcs       []*Function   // declared at module level, once each, in source order
-	SourceFiles []*SourceFile // in source order; Finish adds those inside bodies
+	SourceFiles []*SourceFile // in source order
 	Sections    []*ast.Section
 
-	// Problems are those outside bodies. Finish adds to them.
+	// Problems are those outside bodies. Finish adds to them; AllProblems has the whole list.
 	Problems []Problem
+
+	// Narrow is set by Finish if the module has 32-bit addresses, by its .address_size or, without one,
+	// by its instructions. That is valid PTX, but current drivers and ptxas make no code for it.
+	Narrow bool
+
+	env            isa.Env  // the header, with stand-ins for what is missing or wrong
+	unsure         bool     // env has stand-ins, so gates cannot be judged
+	noABI          ast.Span // what turns off the calling convention, if anything does
+	globals        map[string]*global
+	ranges         map[string]*global // such as a<4>, by stem
+	doubtful       map[string]bool    // names in text that did not parse
+	debugLabels    map[string]ast.Span
+	damagedSection bool
+	files          map[uint32]*SourceFile
+	lines          func() *ast.Lines
+	everyName      func() map[string]declaredName
 }
 
 // A Header holds what the directives at the top of a module say.
 type Header struct {
 	Version     arch.Version // zero if missing
 	Target      arch.Target  // zero if missing or unreadable
-	AddressSize int          // as written; 0 without .address_size, which ptxas and the driver take as 64
+	AddressSize int          // as written; 0 without .address_size, and then the instructions decide
 	Debug       bool         // .target has the option debug
 	Future      bool         // Version is newer than the tables
 
@@ -82,6 +98,7 @@ const (
 	KernelParam
 	FuncParam
 	FuncResult
+	ModuleRegister // a .reg at module level, which ISA 1.x and 2.x allow: any function may set it
 )
 
 // A Variable is a name in memory, or a parameter in any state space.
@@ -100,6 +117,10 @@ type Variable struct {
 	Managed bool
 	// Refs are the variables and functions whose addresses the initializer takes, once each.
 	Refs []Ref
+
+	dims  []uint64 // with the first one completed from the initializer
+	vague bool     // the declaration has an error, so uses cannot be judged
+	used  bool     // for a variable in a body: an instruction names it
 }
 
 // A Ref is a name in an initializer. Either Var or Func is set.
@@ -110,7 +131,7 @@ type Ref struct {
 }
 
 // IsArray reports whether v is declared with dimensions.
-func (v *Variable) IsArray() bool { return len(v.Syntax.Dims) > 0 }
+func (v *Variable) IsArray() bool { return len(v.dims) > 0 }
 
 // Initialized reports whether v has an initializer.
 func (v *Variable) Initialized() bool { return v.Syntax.Init.Len() > 0 }
@@ -127,6 +148,10 @@ type Function struct {
 
 	// Summary is set by Checker.Func, and stays valid.
 	Summary Summary
+	// Shared is the static shared memory of a kernel and of what it calls, in bytes. Finish sets it.
+	Shared int64
+
+	vague bool // its declarations have an error, so calls cannot be judged
 }
 
 // HasBody reports whether the module defines fn with a body.
@@ -161,7 +186,17 @@ type Summary struct {
 	Files    []uint32    // the .file indices that its .loc directives use, once each
 	LocBytes int         // the length of its .loc directives
 	Damaged  bool        // the body has a syntax error, so the lists above may lack items
-	Problems []Problem   // in source order
+	Problems []Problem   // in no order
+
+	taken    []ast.Span  // the first place of each of Taken
+	declared []*Function // declared only in this body
+	params   []*Variable // of a kernel before ISA 1.4, which declares them in its body
+	aliases  []*ast.Alias
+	strays   []*ast.Loc // whose inlined_at is not a place in this function
+	ifUsed   []Problem  // ptxas finds these only if it makes code for the function
+	retarget uint32     // the offset of a .target in the body
+	narrow   bool       // an instruction has a 32-bit global or generic address
+	spills   ast.Span   // the pragma enable_smem_spilling
 }
 
 // A Call is one call instruction.

@@ -1,6 +1,10 @@
 package sema
 
-import "github.com/ptxlint/ptxlint/ptx/ast"
+import (
+	"fmt"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
 
 // A Code is a kind of problem. Each belongs to one rule.
 type Code uint8
@@ -25,7 +29,8 @@ const (
 
 	FutureISA     // the module is newer than the tables
 	Deprecated    // a feature that newer targets or versions drop
-	RetiredTarget // a target that was renamed, or that current toolkits make no code for
+	RenamedTarget // a target that has a new name
+	RetiredTarget // a target that current toolkits make no code for
 	Ignored       // a directive or qualifier that ptxas warns about and ignores
 )
 
@@ -41,6 +46,19 @@ type Problem struct {
 	Notes  []Note
 	Symbol string // the function or variable concerned, as the module spells it
 	Loc    *Loc   // the .loc in force, inside a body
+
+	// cause is the same for the problems that one mistake gives. AllProblems folds them into the first.
+	cause string
+}
+
+func (p *Problem) help(format string, args ...any) *Problem {
+	p.Help = fmt.Sprintf(format, args...)
+	return p
+}
+
+func (p *Problem) note(at ast.Span, format string, args ...any) *Problem {
+	p.Notes = append(p.Notes, Note{at, fmt.Sprintf(format, args...)})
+	return p
 }
 
 // A Note is a place that bears on a problem. Its span is empty if it has no place.

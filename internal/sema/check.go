@@ -1,0 +1,130 @@
+package sema
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+// Check parses and checks a whole module on the calling goroutine.
+func Check(src string, o Options) *Module {
+	m := NewModule(parser.Parse(src), o)
+	var c Checker
+	for _, fn := range m.Funcs {
+		if fn.HasBody() {
+			c.Func(m, fn)
+		}
+	}
+	m.Finish()
+	return m
+}
+
+// NewModule checks the header and the declarations of a module, but not its bodies.
+func NewModule(f *ast.File, o Options) *Module {
+	m := &Module{
+		File: f, Options: o,
+		globals: make(map[string]*global, len(f.Decls)),
+		ranges:  map[string]*global{}, doubtful: map[string]bool{}, debugLabels: map[string]ast.Span{},
+		files:     map[uint32]*SourceFile{},
+		lines:     sync.OnceValue(func() *ast.Lines { return ast.NewLines(f.Src) }),
+		everyName: sync.OnceValue(func() map[string]declaredName { return indexNames(f) }),
+	}
+	d := declarer{judge: judge{m: m}}
+	d.header()
+	d.syntax(f.Errors)
+	for _, decl := range f.Decls {
+		d.declare(decl)
+	}
+	d.symbol = ""
+	d.requireDebugData()
+	if m.Profile = o.Profile; m.Profile == Auto {
+		m.Profile = m.detectProfile()
+	}
+	m.Problems = d.problems
+	return m
+}
+
+// Finish checks limits and linking. It is called once, after Checker.Func for every body.
+func (m *Module) Finish() {
+	d := declarer{judge: judge{m: m, env: m.env, problems: m.Problems}}
+	d.hoist()
+	d.finishDebugData()
+	d.link()
+	d.limits()
+	m.Narrow = m.AddressSize == 32 ||
+		m.AddressSize == 0 && slices.ContainsFunc(m.Funcs, func(fn *Function) bool { return fn.Summary.narrow })
+	m.Problems = d.problems
+}
+
+// maxFoldedNotes is how many further places a folded problem points at.
+const maxFoldedNotes = 3
+
+// AllProblems returns the problems of a finished module and its bodies, in source order.
+// Those with one cause are folded into the first.
+func (m *Module) AllProblems() []Problem {
+	all := slices.Clone(m.Problems)
+	for _, fn := range m.Funcs {
+		all = append(all, fn.Summary.Problems...)
+	}
+	slices.SortStableFunc(all, func(a, b Problem) int { return cmp.Compare(a.Lo, b.Lo) })
+	var folded []Problem
+	first, repeats := map[string]int{}, map[int]int{}
+	for _, p := range all {
+		i, seen := first[p.cause]
+		if !seen || p.cause == "" {
+			first[p.cause], p.Notes = len(folded), slices.Clip(p.Notes)
+			folded = append(folded, p)
+		} else if repeats[i]++; repeats[i] <= maxFoldedNotes {
+			folded[i].note(p.Span, "also here")
+		}
+	}
+	for i, n := range repeats {
+		if n > maxFoldedNotes {
+			folded[i].note(ast.Span{}, "and in %s", term.Count(n-maxFoldedNotes, "more place"))
+		}
+	}
+	return folded
+}
+
+// IsError reports whether the consumer of m refuses it because of p.
+func (m *Module) IsError(p *Problem) bool {
+	return p.Code.IsError() && (p.Code != UnresolvedExtern || !m.Profile.IsOptiX())
+}
+
+// FirstError returns the first error of a finished module, or nil if it is valid.
+func (m *Module) FirstError() *Problem {
+	for _, p := range m.AllProblems() {
+		if m.IsError(&p) {
+			return &p
+		}
+	}
+	return nil
+}
+
+// Func returns the function with a name, or nil.
+func (m *Module) Func(name string) *Function {
+	if g := m.globals[name]; g != nil {
+		return g.fn
+	}
+	return nil
+}
+
+// Var returns the module-level variable with a name, or nil.
+func (m *Module) Var(name string) *Variable {
+	if g := m.globals[name]; g != nil {
+		return g.v
+	}
+	return nil
+}
+
+// SourcePath returns the path that a .file directive gives an index, or "".
+func (m *Module) SourcePath(index uint32) string {
+	if f := m.files[index]; f != nil {
+		return f.Path.Name
+	}
+	return ""
+}

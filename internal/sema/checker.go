@@ -1,0 +1,300 @@
+package sema
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+// A Checker checks function bodies, reusing its memory from one to the next. The zero value is ready.
+// One Checker is for one goroutine, but several may work on different functions of a module.
+type Checker struct {
+	judge
+	parser  parser.BodyParser
+	ops     []opcode // by ast.Opcode.Index
+	f       Func
+	summary *Summary
+
+	scopes   scopes
+	locs     locTable
+	operands slab
+	outer    map[*Variable]outerVar // the module-level variables that the body names
+	outerReg map[string]int32
+	funcIDs  map[*Function]int32
+	taken    map[*Function]bool
+
+	forward  []reference      // names that were not declared when they were met
+	waiting  map[string]int32 // the latest of forward with each name that is still not declared
+	deferred []int32          // the instructions that have such names
+	doubtful map[string]bool  // names in text that did not parse
+	loose    bool             // a brace may be missing, so the blocks are in doubt
+	spelled  int              // how many more labels the ranges of .branchtargets may name
+
+	op      *isa.Op // of the current instruction
+	symbols bool    // it names a variable or a function
+}
+
+// An opcode is what the checker knows about one spelling.
+type opcode struct {
+	*isa.Op
+	wide bool // a register that holds its address must have 64 bits
+}
+
+// Func reads, resolves and checks the body of fn, and fills in its Summary.
+func (c *Checker) Func(m *Module, fn *Function) *Func {
+	stmts, errors := c.parser.Parse(m.File.Src, fn.Decl.Body)
+	c.start(m, fn, len(stmts))
+	c.syntax(errors)
+	fn.Summary.Damaged = len(errors) > 0
+	c.loose = slices.ContainsFunc(errors, func(e ast.Error) bool { return hasBrace(e.In(m.File.Src)) })
+	for _, params := range [][]*Variable{fn.Results, fn.Params} {
+		for _, v := range params {
+			if v.Name != "_" || fn.Entry {
+				c.addVariable(v)
+			}
+		}
+	}
+	for i := range stmts {
+		c.statement(&stmts[i])
+	}
+	c.reportUndefined()
+	for _, i := range c.deferred {
+		in := &c.f.Insts[i]
+		c.loc = in.Loc
+		c.validate(in)
+	}
+	fn.Summary.Problems = c.problems
+	c.f.Damaged = c.f.Damaged || c.faults > 0 || fn.Decl.Damaged
+	return &c.f
+}
+
+func (c *Checker) start(m *Module, fn *Function, statements int) {
+	c.judge = judge{m: m, env: m.env, symbol: fn.Name}
+	c.env.Kernel = fn.Entry
+	fn.Summary = Summary{}
+	c.summary = &fn.Summary
+	f := &c.f
+	*f = Func{
+		Function: fn, Module: m, Insts: slices.Grow(f.Insts[:0], statements),
+		Regs: f.Regs[:0], vars: f.vars[:0], funcs: f.funcs[:0], targets: f.targets[:0],
+	}
+	c.scopes.reset(fn.Decl.Body)
+	c.locs.reset()
+	c.operands.reset()
+	c.outer, c.outerReg, c.funcIDs, c.taken = emptied(c.outer), emptied(c.outerReg), emptied(c.funcIDs), emptied(c.taken)
+	c.waiting, c.doubtful = emptied(c.waiting), emptied(c.doubtful)
+	c.forward, c.deferred = c.forward[:0], c.deferred[:0]
+	c.spelled = fn.Decl.Body.Len() + 1024
+}
+
+func (c *Checker) statement(s *ast.Stmt) {
+	switch s.Kind {
+	case ast.Instruction:
+		c.instruction(s)
+	case ast.Label:
+		name := ast.Ident{Span: s.Args[0].Span, Name: s.Args[0].Text}
+		c.add(symbol{Ident: name, decl: name.Span, kind: isa.Label, id: int32(len(c.f.Insts))})
+	case ast.BlockOpen:
+		c.scopes.open(s.Lo)
+	case ast.BlockClose:
+		c.scopes.close()
+	default:
+		c.declaration(s.Decl)
+	}
+}
+
+func (c *Checker) declaration(decl ast.Decl) {
+	switch decl := decl.(type) {
+	case *ast.Loc:
+		c.locDirective(decl)
+	case *ast.VarDecl:
+		c.variables(decl)
+	case *ast.Pragma:
+		c.bodyPragma(decl)
+	case *ast.Prototype:
+		c.prototype(decl)
+	case *ast.TargetList:
+		c.targetList(decl)
+	case *ast.Func:
+		c.function(decl)
+	case *ast.Alias:
+		c.summary.aliases = append(c.summary.aliases, decl)
+	case *ast.Target:
+		c.retarget(decl)
+	case *ast.BadDecl:
+		for _, name := range decl.Names {
+			c.doubtful[name.Name] = true
+		}
+	}
+}
+
+func (c *Checker) bodyPragma(p *ast.Pragma) {
+	if !c.f.Entry {
+		c.pragma(p, inFunction)
+		return
+	}
+	c.pragma(p, inKernel)
+	for _, value := range p.Values {
+		if value.Name == spillPragma {
+			c.summary.spills = value.Span
+		}
+	}
+}
+
+// retarget applies a .target in a body, which changes the features that are allowed from there on.
+func (c *Checker) retarget(decl *ast.Target) {
+	c.summary.retarget = decl.Lo
+	for _, name := range decl.Names {
+		t, _ := arch.ParseTarget(name.Name)
+		if _, known := t.FirstISA(); known {
+			c.env.Target = t
+		} else if name.Name == "texmode_independent" && !c.env.Independent || name.Name == "texmode_unified" && c.env.Independent {
+			c.report(BadHeader, name.Span, "the texture mode cannot change within a module").help("move %s to the first .target", name.Name)
+		}
+	}
+}
+
+func (c *Checker) variables(decl *ast.VarDecl) {
+	s := site{owner: c.f.Function}
+	if decl.Space.Name != ".reg" {
+		for _, v := range c.newVariables(decl, s, c.localRef) {
+			c.addVariable(v)
+			if v.Space != isa.Param {
+				c.summary.Vars = append(c.summary.Vars, v)
+			} else if c.isaBefore(14) {
+				c.summary.params = append(c.summary.params, v)
+			}
+		}
+		return
+	}
+	// Registers are many, and need no Variable of their own.
+	shape := c.shape(decl, s)
+	for i := range decl.Vars {
+		if syntax := &decl.Vars[i]; len(syntax.Dims) == 0 && syntax.Init.Len() == 0 {
+			c.fits32(syntax.Count)
+			c.add(symbolOf(&shape, syntax))
+			continue
+		}
+		v := new(Variable)
+		c.variable(v, &shape, &decl.Vars[i], s, c.localRef)
+		c.addVariable(v)
+	}
+}
+
+func symbolOf(v *Variable, syntax *ast.Var) symbol {
+	sym := symbol{
+		Ident: syntax.Name, decl: syntax.Span, kind: isa.Variable, typ: v.Type, lanes: v.Lanes, role: v.Role, id: noID,
+		align: uint32(v.Align), isRange: syntax.Count.Present(), count: uint32(min(syntax.Count.Value, 1<<32-1)),
+	}
+	if v.vague {
+		sym.kind = isa.Unknown
+	} else if v.Space == isa.Reg {
+		sym.kind = isa.Register
+	}
+	return sym
+}
+
+func (c *Checker) addVariable(v *Variable) {
+	sym := symbolOf(v, v.Syntax)
+	if c.f.Damaged = c.f.Damaged || v.vague; sym.kind == isa.Variable {
+		sym.id, c.f.vars = int32(len(c.f.vars)), append(c.f.vars, v)
+	}
+	c.add(sym)
+}
+
+// localRef is the resolver for initializers in a body.
+func (c *Checker) localRef(name *ast.Operand) (Ref, bool) {
+	switch sym, _ := c.scopes.lookup(name.Text); {
+	case sym == nil:
+		return c.globalRef(name)
+	case sym.kind == isa.Variable:
+		return Ref{Span: name.Span, Var: c.f.vars[sym.id]}, true
+	case sym.kind == isa.Function:
+		return Ref{Span: name.Span, Func: c.f.funcs[sym.id]}, true
+	case sym.kind != isa.Unknown:
+		c.report(BadInitializer, name.Span, "%s is %s, so it cannot be an initial value", name.Text, kindName(sym.kind))
+	}
+	return Ref{}, false
+}
+
+// function declares a function inside a body. To ptxas it is the same as the one at module level.
+func (c *Checker) function(decl *ast.Func) {
+	fn := c.newFunction(decl)
+	switch g := c.m.globals[fn.Name]; {
+	case g == nil:
+		c.summary.declared = append(c.summary.declared, fn)
+	case g.fn == nil:
+		c.declaredTwice(decl.Name, g.at)
+	case g.fn.HasBody() && g.fn.Decl.Lo < decl.Lo:
+		c.redeclareFunction(g.fn, fn)
+		fn.vague = true
+	case c.sameSignature(g.fn, fn):
+		fn = g.fn
+	default:
+		fn.vague = true
+	}
+	if old := c.scopes.named(fn.Name); old == nil || old.kind != isa.Function {
+		c.add(symbol{Ident: decl.Name, decl: decl.Name.Span, kind: isa.Function, id: c.funcID(fn)})
+	}
+}
+
+// add declares a name in the innermost block.
+func (c *Checker) add(sym symbol) {
+	old := c.scopes.conflict(&sym)
+	if old == nil || c.loose {
+		c.scopes.add(sym)
+		c.bindForward(&sym)
+		return
+	}
+	switch {
+	case sym.isRange && !old.isRange:
+		c.coveredByRange(&ast.Var{Span: sym.decl, Name: sym.Ident, Count: ast.Number{Value: uint64(sym.count)}}, old.Ident)
+	case old.isRange && !sym.isRange:
+		c.report(Duplicate, sym.Span, "%s is declared twice: it is part of %s<%d>", sym.Name, old.Name, old.count).
+			note(old.decl, "the range is declared here").help("remove this declaration, or rename it")
+	case sym.isRange:
+		c.report(Duplicate, sym.decl, "the range %s<> is declared twice", sym.Name).
+			note(old.decl, "the first declaration is here").help("declare %s<%d> once", sym.Name, max(sym.count, old.count))
+	case sym.isLabel() && old.isLabel():
+		c.report(Duplicate, sym.Span, "the label %s is defined twice", sym.Name).note(old.Span, "the first definition is here").
+			help("rename one; in inline assembly that is repeated, put the code in { } so that each copy has its own label")
+	default:
+		c.declaredTwice(sym.Ident, old.Span)
+	}
+	// Which of the two a later use means is not known.
+	if sym.kind != old.kind || sym.typ != old.typ || sym.lanes != old.lanes || sym.kind == isa.Variable || sym.kind == isa.Targets {
+		if sym.kind = isa.Unknown; old.isRange == sym.isRange || old.isRange {
+			old.kind = isa.Unknown
+		}
+	}
+	if sym.isRange && old.isRange {
+		sym.count = max(sym.count, old.count)
+	}
+	c.scopes.add(sym)
+	c.bindForward(&sym)
+}
+
+func kindName(kind isa.Kind) string {
+	switch kind {
+	case isa.Register:
+		return "a register"
+	case isa.Special:
+		return "a special register"
+	case isa.Variable:
+		return "a variable"
+	case isa.Function:
+		return "a function"
+	case isa.Label:
+		return "a label"
+	case isa.Targets:
+		return "the label of a prototype or list of targets"
+	case isa.Sink:
+		return "the sink"
+	}
+	return "a constant"
+}
+
+func hasBrace(text string) bool { return text == "{" || text == "}" }

@@ -1,0 +1,277 @@
+package sema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// NewestISA returns the ISA version that the tables describe.
+func NewestISA() arch.Version { return arch.Version{Major: 9, Minor: 2} }
+
+const (
+	oldestBuiltSM = 75 // the lowest -arch of ptxas 13
+	standInSM     = 90
+)
+
+// header reads .version, .target and .address_size, wherever they are, and sets the environment.
+func (d *declarer) header() {
+	m := d.m
+	d.env.Version, d.env.Target = NewestISA(), arch.Target{SM: standInSM}
+	var targets []*ast.Target
+	var size *ast.AddressSize
+	for _, decl := range m.File.Decls {
+		switch decl := decl.(type) {
+		case *ast.Version:
+			d.version(decl)
+		case *ast.Target:
+			targets = append(targets, decl)
+		case *ast.AddressSize:
+			if size != nil {
+				d.report(BadHeader, decl.Span, "the module has a second .address_size").note(size.Span, "the first is here").help("remove one")
+			} else {
+				size = decl
+			}
+		}
+	}
+	m.unsure = m.unsure || m.VersionAt.Len() == 0
+	d.targets(targets)
+	d.headerOrder(len(targets) > 0)
+	d.addressSize(size)
+	m.env = d.env
+}
+
+func (d *declarer) version(v *ast.Version) {
+	m := d.m
+	if m.VersionAt.Len() > 0 {
+		d.report(BadHeader, v.Span, "the module has a second .version").note(m.VersionAt, "the first is here").
+			help("a PTX file holds one module; link modules with nvlink or cuLinkAddData instead of joining their text")
+		return
+	}
+	m.Version, m.VersionAt = arch.Version{Major: v.Major, Minor: v.Minor}, v.Span
+	if v.Minor > 9 && !NewestISA().Less(m.Version) { // ptxas reads 8.10 as 9.0
+		m.Version = arch.Version{Major: v.Major + v.Minor/10, Minor: v.Minor % 10}
+	}
+	if _, exists := arch.CUDAForISA(m.Version); NewestISA().Less(m.Version) {
+		m.Future = true
+		d.report(FutureISA, v.Span, ".version %s is newer than the %s that ptxlint knows, so what is new in it is not checked", m.Version, NewestISA()).
+			help("update ptxlint")
+	} else if !exists {
+		m.unsure = true
+		isas := arch.ISAs()
+		next, _ := slices.BinarySearchFunc(isas, m.Version, arch.Version.Compare)
+		d.report(BadHeader, v.Span, "there is no PTX ISA version %s", m.Version).help("the next one is %s", isas[next])
+		return
+	}
+	d.env.Version = m.Version
+}
+
+// targets reads the .target directives. The last architecture that they name counts.
+func (d *declarer) targets(targets []*ast.Target) {
+	m := d.m
+	var texmode, mapF64 ast.Ident
+	named := false
+	for i, t := range targets {
+		for k, name := range t.Names {
+			switch name.Name {
+			case "debug":
+				m.Debug, m.DebugAt = true, name.Span
+			case "map_f64_to_f32":
+				d.env.MapF64, mapF64 = true, name
+			case "texmode_unified", "texmode_independent":
+				if texmode.Name != "" && texmode.Name != name.Name {
+					d.report(BadHeader, name.Span, "%s conflicts with %s", name.Name, texmode.Name).help("a module has one texture mode")
+				}
+				texmode, d.env.Independent = name, d.env.Independent || name.Name == "texmode_independent"
+			default:
+				d.architecture(name)
+				named = true
+				continue
+			}
+			if i+k == 0 {
+				d.report(BadHeader, name.Span, ".target must begin with an architecture, not with %s", name.Name).
+					help("write .target sm_%d, %s", oldestBuiltSM, name.Name)
+			}
+		}
+	}
+	m.unsure = m.unsure || !named
+	if m.Debug {
+		d.needs(m.DebugAt, ".target debug", gate{isa: 30})
+	}
+	if d.env.Independent {
+		d.needs(texmode.Span, "texmode_independent", gate{isa: 15})
+	}
+	if d.env.MapF64 && m.Target.SM >= 13 {
+		d.report(BadHeader, mapF64.Span, "map_f64_to_f32 is only for targets below sm_13, and the module has %s", m.Target).help("remove it")
+	}
+	d.oldTarget()
+}
+
+func (d *declarer) architecture(name ast.Ident) {
+	m := d.m
+	t, err := arch.ParseTarget(name.Name)
+	first, known := t.FirstISA()
+	if err == nil {
+		m.Target, m.TargetAt = t, name.Span
+	}
+	if !known {
+		m.unsure = true
+		d.unknown(BadHeader, name.Span, "%s is not a known target", name.Name).Help = targetHelp(name.Name, t)
+		return
+	}
+	d.env.Target = t
+	if !d.env.Version.Less(first) {
+		return
+	}
+	// ptxas compares the two when it meets the first declaration.
+	if slices.ContainsFunc(m.File.Decls, func(decl ast.Decl) bool { return headerRank(decl) == afterHeader }) {
+		cuda, _ := arch.CUDAForISA(first)
+		d.report(ArchMismatch, name.Span, ".target %s needs .version %s or later, but the module has %s", t, first, m.Version).
+			note(m.VersionAt, ".version is set here").
+			help("use .version %s, which needs the driver of CUDA %s; as it is, loading fails with CUDA_ERROR_INVALID_PTX", first, cuda)
+	}
+	d.env.Version = first // so that the features of the target are not reported one by one
+}
+
+func targetHelp(name string, t arch.Target) string {
+	var candidates []string
+	for _, known := range arch.Targets() {
+		if known.SM == t.SM {
+			candidates = append(candidates, known.String())
+		}
+	}
+	if len(candidates) > 0 {
+		return "use " + strings.Join(candidates, " or ")
+	}
+	candidates = []string{"debug", "texmode_unified", "texmode_independent", "map_f64_to_f32"}
+	for _, known := range arch.Targets() {
+		if t.SM == 0 || known.SM/10 == t.SM/10 {
+			candidates = append(candidates, known.String())
+		}
+	}
+	if help := names.Suggest(name, candidates); help != "" {
+		return help
+	}
+	return "a target is an architecture such as sm_80, sm_90a or sm_100f, and then options such as debug"
+}
+
+func (d *declarer) oldTarget() {
+	t := d.m.Target
+	if _, known := t.FirstISA(); !known {
+		return
+	}
+	switch {
+	case t.Current() != t:
+		d.report(RenamedTarget, d.m.TargetAt, "%s was renamed %s in CUDA 13 (.version 9.0)", t, t.Current()).
+			help("with CUDA 13 or later, build for %s: its nvcc and ptxas refuse -arch=%s", t.Current(), t)
+	case t.SM < oldestBuiltSM:
+		d.report(RetiredTarget, d.m.TargetAt, "CUDA 13 no longer builds for %s", t).
+			help("the PTX still compiles for newer GPUs; build for sm_%d or higher unless older GPUs must run it", oldestBuiltSM)
+	}
+}
+
+func (d *declarer) addressSize(size *ast.AddressSize) {
+	d.env.AddressSize = 64
+	if size == nil {
+		return
+	}
+	d.m.AddressSizeAt = size.Span
+	d.needs(size.Span, ".address_size", gate{isa: 23})
+	if bits := size.Bits.Value; bits == 32 || bits == 64 {
+		d.m.AddressSize, d.env.AddressSize = int(bits), int(bits)
+	} else {
+		d.report(BadHeader, size.Bits.Span, ".address_size must be 32 or 64, not %d", bits).help("use 64")
+	}
+}
+
+// The order of the parts of a module.
+const (
+	versionRank = iota
+	targetRank
+	addressSizeRank
+	afterHeader
+	anywhere
+)
+
+func headerRank(decl ast.Decl) int {
+	switch decl.(type) {
+	case *ast.Version:
+		return versionRank
+	case *ast.Target:
+		return targetRank
+	case *ast.AddressSize:
+		return addressSizeRank
+	case *ast.BadDecl:
+		return anywhere
+	}
+	return afterHeader
+}
+
+// headerOrder reports what is missing from the header, or else the first directive that is out of place.
+func (d *declarer) headerOrder(hasTarget bool) {
+	m := d.m
+	var start ast.Span
+	if len(m.File.Decls) > 0 {
+		start = firstLine(m.File.Src, m.File.Decls[0].Pos())
+	}
+	hasVersion := m.VersionAt.Len() > 0
+	const example = "a module begins with three lines such as .version 8.0, .target sm_80 and .address_size 64"
+	switch {
+	case (!hasVersion || !hasTarget) && d.headerIsDamaged():
+	case !hasVersion && !hasTarget:
+		d.report(BadHeader, start, "the module has no .version and no .target").help(example)
+	case !hasVersion:
+		p := d.report(BadHeader, start, "the module has no .version").help(example)
+		if first, known := m.Target.FirstISA(); known {
+			p.help("begin it with .version %s, the lowest that %s allows, or a later one", first, m.Target)
+		}
+	case !hasTarget:
+		d.report(BadHeader, m.VersionAt, "the module has no .target after its .version").help(example)
+	default:
+		d.misplacedDirective()
+	}
+}
+
+func (d *declarer) misplacedDirective() {
+	var latest ast.Decl
+	seen := [afterHeader]bool{}
+	for _, decl := range d.m.File.Decls {
+		rank := headerRank(decl)
+		switch {
+		case rank == anywhere:
+		case rank == versionRank && seen[rank]: // reported as a second .version, and its module's header follows
+			return
+		case rank == addressSizeRank && seen[rank]:
+		case latest != nil && rank < headerRank(latest):
+			d.report(BadHeader, decl.Pos(), "%s is out of place", [...]string{".version", ".target", ".address_size"}[rank]).
+				note(firstLine(d.m.File.Src, latest.Pos()), "it must come before this").
+				help("a module begins with .version, .target and .address_size, in that order")
+			return
+		case latest == nil || rank > headerRank(latest):
+			latest = decl
+		}
+		if rank < afterHeader {
+			seen[rank] = true
+		}
+	}
+}
+
+// headerIsDamaged reports whether text that did not parse stands where the header belongs.
+func (d *declarer) headerIsDamaged() bool {
+	for _, decl := range d.m.File.Decls {
+		if rank := headerRank(decl); rank >= afterHeader {
+			return rank == anywhere
+		}
+	}
+	return len(d.m.File.Errors) > 0
+}
+
+func firstLine(src string, at ast.Span) ast.Span {
+	if i := strings.IndexAny(at.In(src), "\r\n"); i > 0 {
+		at.Hi = at.Lo + uint32(i)
+	}
+	return at
+}

@@ -1,0 +1,113 @@
+package sema
+
+import (
+	"cmp"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+func (c *Checker) instruction(s *ast.Stmt) {
+	op := c.opcode(s.Op)
+	c.op, c.symbols = op.Op, false
+	forward := len(c.forward)
+	c.f.Insts = append(c.f.Insts, Inst{Span: s.Span, Op: op.Op, Args: c.resolveAll(s.Args), Loc: c.loc})
+	in := &c.f.Insts[len(c.f.Insts)-1]
+	if s.Guard != nil {
+		in.Guard = &c.operands.take(1)[0]
+		c.resolve(in.Guard, s.Guard)
+		in.Guard.Flags |= isa.Read
+	}
+	if op.Class == isa.Call {
+		c.noteCall(in)
+	}
+	valid := false
+	if len(c.forward) > forward {
+		c.deferred = append(c.deferred, int32(len(c.f.Insts)-1))
+	} else {
+		valid = c.validate(in)
+	}
+	if c.symbols {
+		c.noteSymbols(in, valid)
+	}
+	if op.wide && valid {
+		c.addressWidth(in)
+	}
+}
+
+func (c *Checker) opcode(spelling *ast.Opcode) *opcode {
+	for len(c.ops) <= spelling.Index {
+		c.ops = append(c.ops, opcode{})
+	}
+	op := &c.ops[spelling.Index]
+	if op.Op == nil {
+		op.Op = isa.Lookup(spelling)
+		op.wide = needsWideAddress(op.Op)
+	}
+	return op
+}
+
+// validate checks an instruction whose names are all resolved or reported, and tells whether it is valid.
+func (c *Checker) validate(in *Inst) bool {
+	before := c.faults
+	if g := in.Guard; g != nil && g.Kind != isa.Unknown && (g.Kind != isa.Register || g.Type != isa.Pred) {
+		c.badGuard(g)
+	}
+	if p := in.Op.Check(&c.env, in.Args); p != nil {
+		c.instructionProblem(in, p)
+	} else if in.Op.Class == isa.Call {
+		c.call(in)
+	} else if in.Op.Class == isa.Branch {
+		c.branchTable(in)
+	}
+	return c.faults == before
+}
+
+func (c *Checker) badGuard(g *isa.Operand) {
+	name, what := nameOf(g), kindName(g.Kind)
+	if g.Kind == isa.Register {
+		what = "a " + g.Type.String() + " register"
+	}
+	c.report(BadOperand, name.Span, "a guard must be a .pred register, but %s is %s", shown(name.Text), what).
+		help("set a predicate first, with setp or mov.pred")
+}
+
+func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
+	at := cmp.Or(p.Span, c.opcodeSpan(in))
+	switch p.Kind {
+	case isa.UnknownInstruction:
+		c.unknown(UnknownInstruction, at, "%s", p.Msg).Help = p.Help
+	case isa.BadModifier:
+		c.unknown(BadModifier, at, "%s", p.Msg).Help = p.Help
+	case isa.BadOperand:
+		// A later ISA may give a known spelling more operands, or wider ranges, but add.s32 will never take 64 bits.
+		if settled := in.Op.Class.Pure() || in.Op.Width() > 0 || in.Op.Class == isa.Branch; settled && p.Span.Len() > 0 {
+			c.report(BadOperand, at, "%s", p.Msg).Help = p.Help
+		} else {
+			c.unknown(BadOperand, at, "%s", p.Msg).Help = p.Help
+		}
+	case isa.Gated:
+		c.unavailable(at, p.Msg, p.Help)
+	case isa.Deprecated:
+		warning := c.report(Deprecated, at, "%s", p.Msg)
+		warning.Help, warning.cause = p.Help, c.f.Name+" "+p.Msg
+	}
+}
+
+// opcodeSpan returns the part of an instruction between its guard and its operands.
+func (c *Checker) opcodeSpan(in *Inst) ast.Span {
+	at, src := in.Span, c.m.File.Src
+	if in.Guard != nil {
+		at.Lo = in.Guard.Syntax.Hi
+	}
+	if len(in.Args) > 0 {
+		at.Hi = in.Args[0].Syntax.Lo
+	}
+	for at.Lo < at.Hi && src[at.Lo] <= ' ' {
+		at.Lo++
+	}
+	for at.Lo < at.Hi && (src[at.Hi-1] <= ' ' || src[at.Hi-1] == ';') {
+		at.Hi--
+	}
+	return at
+}

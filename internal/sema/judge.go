@@ -1,0 +1,98 @@
+package sema
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// A judge collects problems. It has the checks that apply both at module level and in bodies.
+type judge struct {
+	m        *Module
+	env      isa.Env
+	symbol   string // for Problem.Symbol
+	loc      *Loc
+	problems []Problem
+	faults   int // the errors so far, with those that were left unsaid
+}
+
+// report adds a problem. The result is valid until the next one.
+func (j *judge) report(code Code, at ast.Span, format string, args ...any) *Problem {
+	if code.IsError() {
+		j.faults++
+	}
+	j.problems = append(j.problems, Problem{Code: code, Span: at, Msg: fmt.Sprintf(format, args...), Symbol: j.symbol, Loc: j.loc})
+	return &j.problems[len(j.problems)-1]
+}
+
+// unknown is report for what a later ISA may well allow.
+func (j *judge) unknown(code Code, at ast.Span, format string, args ...any) *Problem {
+	if j.m.Future {
+		j.faults++
+		return new(Problem)
+	}
+	return j.report(code, at, format, args...)
+}
+
+func (j *judge) syntax(errors []ast.Error) {
+	for _, e := range errors {
+		if e.Unknown {
+			j.unknown(Syntax, e.Span, "%s", e.Msg).Help = e.Help
+		} else {
+			j.report(Syntax, e.Span, "%s", e.Msg).Help = e.Help
+		}
+	}
+}
+
+// A gate is the lowest ISA version and compute capability of a feature, each times ten.
+type gate struct{ isa, sm int }
+
+func (j *judge) isaBefore(version int) bool {
+	return j.env.Version.Less(arch.Version{Major: version / 10, Minor: version % 10})
+}
+
+// needs reports a feature whose gate is closed, and tells whether it is open.
+func (j *judge) needs(at ast.Span, what string, g gate) bool {
+	if !j.isaBefore(g.isa) && j.env.Target.SM >= g.sm {
+		return true
+	}
+	msg, help := isa.MustGate(fmt.Sprintf("%d.%d sm_%d", g.isa/10, g.isa%10, max(g.sm, 10))).Explain(&j.env, what)
+	j.unavailable(at, msg, help)
+	return false
+}
+
+// droppedIn reports a feature if the module's ISA version no longer has it.
+func (j *judge) droppedIn(version int, at ast.Span, what, instead string) {
+	if !j.isaBefore(version) {
+		j.unavailable(at, fmt.Sprintf("%s was dropped in .version %d.%d, and the module has %s", what, version/10, version%10, j.env.Version), instead)
+	}
+}
+
+// unavailable reports a closed gate, unless the header is in doubt. What the a and f targets allow
+// grows from one ISA to the next, so the tables cannot speak for them in a newer module.
+func (j *judge) unavailable(at ast.Span, msg, help string) {
+	if j.m.unsure || j.m.Future && j.env.Target.Suffix != arch.Plain {
+		return
+	}
+	p := j.report(Unavailable, at, "%s", msg)
+	p.Help, p.cause = help, msg
+}
+
+// fits32 reports a number that ptxas keeps in 32 bits, if it has more.
+func (j *judge) fits32(n ast.Number) bool {
+	if n.Value > math.MaxUint32 {
+		j.report(BadDeclaration, n.Span, "%d does not fit in 32 bits", n.Value)
+	}
+	return n.Value <= math.MaxUint32
+}
+
+// maxShown keeps the names of template instances from drowning a message.
+const maxShown = 200
+
+// shown returns a name as messages give it.
+func shown(name string) string { return term.Clip(names.Demangle(name), maxShown) }

@@ -1,0 +1,306 @@
+package sema
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+// A reference is a use of a name that is not declared yet. That is right only for a label.
+type reference struct {
+	name    ast.Ident
+	operand *isa.Operand // what to fill in, for an instruction
+	slot    *int32       // or for a .branchtargets
+	op      *isa.Op
+	loc     *Loc
+	earlier int32 // the previous reference to the name that is still waiting
+	bound   bool
+}
+
+func (c *Checker) postpone(r reference) {
+	r.loc, r.earlier = c.loc, noID
+	if earlier, ok := c.waiting[r.name.Name]; ok {
+		r.earlier = earlier
+	}
+	c.waiting[r.name.Name] = int32(len(c.forward))
+	c.forward = append(c.forward, r)
+}
+
+// bindForward gives a new label to the earlier references within its block. A reference that
+// meets something else first stays unbound for good.
+func (c *Checker) bindForward(sym *symbol) {
+	i, ok := c.waiting[sym.Name]
+	if !ok || sym.isRange {
+		return
+	}
+	for lo := c.scopes.blocks[len(c.scopes.blocks)-1].lo; i != noID && c.forward[i].name.Lo >= lo; i = c.forward[i].earlier {
+		r := &c.forward[i]
+		switch r.bound = sym.kind == isa.Label; {
+		case r.bound && r.operand != nil:
+			r.operand.Kind, r.operand.ID = isa.Label, sym.id
+		case r.bound:
+			*r.slot = sym.id
+		}
+	}
+	c.waiting[sym.Name] = i
+}
+
+// A mistake is the references that one missing or misplaced declaration explains.
+type mistake struct {
+	first   *reference
+	decl    *symbol // a declaration elsewhere in the function that was probably meant
+	stem    string  // set if one range would declare the names
+	highest uint32
+	uses    int
+	several bool // more than one name is affected
+}
+
+// reportUndefined reports the references that no label has claimed.
+func (c *Checker) reportUndefined() {
+	var mistakes []*mistake
+	var index *symbolIndex
+	byKey := map[string]*mistake{}
+	for i := range c.forward {
+		r := &c.forward[i]
+		if r.bound || r.op != nil && r.op.Class == isa.Call && c.m.Profile.IsOptiX() && isIntrinsic(r.name.Name) {
+			continue
+		}
+		if index == nil {
+			index = c.indexSymbols()
+		}
+		if c.f.Damaged = true; c.excused(r.name.Name) {
+			continue
+		}
+		key, m := index.explain(r)
+		if byKey[key] == nil {
+			byKey[key], mistakes = m, append(mistakes, m)
+		}
+		byKey[key].uses++
+		if byKey[key].highest = max(byKey[key].highest, m.highest); byKey[key].first.name.Name != r.name.Name {
+			byKey[key].several = true
+		}
+	}
+	for i, m := range mistakes {
+		c.loc = m.first.loc
+		c.reportMistake(m, i < maxSuggestions)
+	}
+}
+
+// excused reports whether a name may have been declared in text that did not parse.
+func (c *Checker) excused(name string) bool {
+	stem, _, _ := splitNumber(name)
+	return c.doubtful[name] || c.doubtful[stem] || c.m.doubtful[name] || c.m.doubtful[stem]
+}
+
+// A symbolIndex has the declarations of all blocks of a function, in source order.
+type symbolIndex struct{ singles, ranges map[string][]*symbol }
+
+func (c *Checker) indexSymbols() *symbolIndex {
+	index := &symbolIndex{map[string][]*symbol{}, map[string][]*symbol{}}
+	for i := range c.scopes.symbols {
+		sym, table := &c.scopes.symbols[i], index.singles
+		if sym.isRange {
+			table = index.ranges
+		}
+		table[sym.Name] = append(table[sym.Name], sym)
+		if c.loose {
+			c.doubtful[sym.Name] = true
+		}
+	}
+	if decl := c.f.Decl; decl.Damaged {
+		signature := c.m.File.Src[decl.Lo:decl.Body.Lo]
+		for token := range parser.Tokens(signature) {
+			c.doubtful[token.In(signature)] = true
+		}
+	}
+	return index
+}
+
+// nearest returns the last of some declarations before an offset, or else the first.
+func nearest(symbols []*symbol, offset uint32) *symbol {
+	if len(symbols) == 0 {
+		return nil
+	}
+	i, _ := slices.BinarySearchFunc(symbols, offset, func(s *symbol, offset uint32) int { return int(s.Lo) - int(offset) })
+	return symbols[max(0, i-1)]
+}
+
+// explain returns the likely mistake behind a reference, and a key that is the same for all its references.
+func (x *symbolIndex) explain(r *reference) (key string, m *mistake) {
+	name := r.name.Name
+	m = &mistake{first: r, decl: nearest(x.singles[name], r.name.Lo)}
+	stem, n, numbered := splitNumber(name)
+	if m.decl != nil || !numbered || r.wantsLabel() {
+		return name, m
+	}
+	if m.decl = nearest(x.ranges[stem], r.name.Lo); m.decl == nil && (len(stem) > maxRegisterStem || r.op.Class == isa.Call) {
+		return name, m
+	}
+	m.stem, m.highest = stem, n
+	return stem + "<", m
+}
+
+// maxRegisterStem tells names such as %rd12, which one range would declare, from names such as kernel_param_0.
+const maxRegisterStem = 4
+
+func (r *reference) wantsLabel() bool { return r.slot != nil || r.op.Name == "bra" }
+
+func (c *Checker) reportMistake(m *mistake, suggest bool) {
+	name, decl := m.first.name, m.decl
+	var p *Problem
+	switch _, n, _ := splitNumber(name.Name); {
+	case decl == nil:
+		p = c.undeclared(m, suggest)
+	case decl.isRange && n >= decl.count:
+		line, _ := c.m.lines().Position(decl.Lo)
+		p = c.report(Undefined, name.Span, "%s is past the %s<%d> declared on line %d", name.Name, decl.Name, decl.count, line).
+			note(decl.decl, "%s", rangeExtent(decl)).help("declare %s<%d>", decl.Name, uint64(m.highest)+1)
+	case decl.Lo > name.Lo && decl.kind != isa.Label:
+		p = c.report(Undefined, name.Span, "%s is used before it is declared", shown(name.Name)).
+			note(decl.decl, "it is declared here").help("move the declaration up")
+	default:
+		p = c.report(Undefined, name.Span, "%s is not visible here: it belongs to another { } block", shown(name.Name)).
+			note(decl.decl, "it is declared here").help("move the declaration out of that block")
+	}
+	if m.uses > 1 {
+		p.note(ast.Span{}, "the same mistake affects %s", term.Count(m.uses-1, "more use"))
+	}
+}
+
+func rangeExtent(sym *symbol) string {
+	if sym.count == 0 {
+		return "this declares nothing"
+	}
+	return "this declares " + sym.Name + "0 to " + sym.Name + numbers([]ast.Number{{Value: uint64(sym.count - 1)}})
+}
+
+func (c *Checker) undeclared(m *mistake, suggest bool) *Problem {
+	name := m.first.name
+	if g := c.m.globals[name.Name]; g != nil {
+		return c.undefinedGlobal(name)
+	}
+	if m.first.wantsLabel() {
+		p := c.report(Undefined, name.Span, "the label %s is not defined in this function", name.Name)
+		if suggest {
+			p.Help = names.Suggest(name.Name, c.localNames(true))
+		}
+		return p
+	}
+	report := c.report
+	if name.Name[0] == '%' && len(name.Name) > maxRegisterStem && m.stem == "" {
+		report = c.unknown // it may be a new special register
+	}
+	p := report(Undefined, name.Span, "%s is not declared", shown(name.Name))
+	if m.stem == "" && name.Name[0] != '%' {
+		p.cause = "undeclared " + name.Name
+	}
+	if suggest && !m.several {
+		p.Help = names.Suggest(name.Name, c.candidates(name.Name))
+	}
+	switch {
+	case p.Help != "" && (m.stem == "" || m.uses == 1):
+	case m.stem != "":
+		p.help("declare the registers, as in .reg .b32 %s<%d>;", m.stem, uint64(m.highest)+1)
+	case m.first.op.Class == isa.Call && isIntrinsic(name.Name):
+		p.help("only OptiX supplies this function; use --profile optix or optix-legacy")
+	default:
+		p.help("declare it before its first use")
+	}
+	return p
+}
+
+// Suggestions compare each wrong name with each right one, so both are bounded.
+const (
+	maxSuggestions = 10
+	maxCandidates  = 400
+)
+
+func (c *Checker) localNames(labels bool) (list []string) {
+	for i := range c.scopes.symbols {
+		if sym := &c.scopes.symbols[i]; !sym.isRange && (sym.kind == isa.Label) == labels && len(list) < maxCandidates {
+			list = append(list, sym.Name)
+		}
+	}
+	return list
+}
+
+// candidates returns the names that a wrong one may have been meant to be.
+func (c *Checker) candidates(wrong string) []string {
+	list := slices.Concat(c.localNames(false), c.m.globalNames())
+	stem, n, numbered := splitNumber(wrong)
+	for i := range c.scopes.symbols[:min(len(c.scopes.symbols), maxCandidates)] {
+		if sym := &c.scopes.symbols[i]; sym.isRange && numbered && n < sym.count {
+			list = append(list, sym.Name+wrong[len(stem):])
+		}
+	}
+	if strings.HasPrefix(wrong, "%") {
+		return slices.AppendSeq(list, maps.Keys(specials()))
+	}
+	if _, special := lookupSpecial("%" + wrong); special {
+		return []string{"%" + wrong}
+	}
+	return list
+}
+
+func (m *Module) globalNames() (list []string) {
+	for _, v := range m.Vars[:min(len(m.Vars), maxCandidates)] {
+		list = append(list, v.Name)
+	}
+	for _, fn := range m.Funcs[:min(len(m.Funcs), maxCandidates)] {
+		list = append(list, fn.Name)
+	}
+	return list
+}
+
+// undefinedGlobal reports a name that only the module level could have declared.
+func (j *judge) undefinedGlobal(name ast.Ident) *Problem {
+	if j.m.doubtful[name.Name] {
+		j.faults++
+		return new(Problem)
+	}
+	p := j.report(Undefined, name.Span, "%s is not declared", shown(name.Name)).help("declare it before its first use")
+	p.cause = "undeclared " + name.Name
+	if later, isFunc := j.m.declarationOf(name.Name); later.Len() > 0 {
+		p.Msg = shown(name.Name) + " is used before it is declared"
+		if p.note(later, "it is declared here").help("move the declaration up"); isFunc {
+			p.help("move it up, or declare it first: repeat its signature, with ; for the body")
+		}
+	} else if len(j.problems) <= maxSuggestions {
+		if help := names.Suggest(name.Name, j.m.globalNames()); help != "" {
+			p.Help = help
+		}
+	}
+	return p
+}
+
+// declarationOf finds a module-level name, even while NewModule has not come to it.
+func (m *Module) declarationOf(name string) (at ast.Span, isFunc bool) {
+	g := m.everyName()[name]
+	return g.Span, g.isFunc
+}
+
+type declaredName struct {
+	ast.Span
+	isFunc bool
+}
+
+func indexNames(f *ast.File) map[string]declaredName {
+	index := map[string]declaredName{}
+	for _, decl := range slices.Backward(f.Decls) {
+		switch decl := decl.(type) {
+		case *ast.Func:
+			index[decl.Name.Name] = declaredName{decl.Name.Span, true}
+		case *ast.VarDecl:
+			for _, v := range decl.Vars {
+				index[v.Name.Name] = declaredName{Span: v.Name.Span}
+			}
+		}
+	}
+	return index
+}

@@ -1,0 +1,317 @@
+package sema
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// A site says where a variable is declared. The zero site is the module level.
+type site struct {
+	owner *Function
+	role  Role
+	// bare is for the parameters of a function without a body. ptxas gives them no storage, and checks less.
+	bare bool
+}
+
+func (s site) inModule() bool { return s.owner == nil && s.role == Ordinary }
+func (s site) inBody() bool   { return s.owner != nil && s.role == Ordinary }
+
+const (
+	maxVectorBits = 128
+	maxParamAlign = 128
+	maxBank       = 10
+	// hugeSize stands for any size beyond it, so that sums of sizes cannot overflow.
+	hugeSize = 1 << 48
+)
+
+// newVariables checks a declaration by itself, and returns its variables.
+func (j *judge) newVariables(decl *ast.VarDecl, s site, resolve resolver) []*Variable {
+	if s.inModule() && len(decl.Vars) > 0 {
+		j.symbol = decl.Vars[0].Name.Name
+	}
+	shape := j.shape(decl, s)
+	vars := make([]*Variable, len(decl.Vars))
+	for i := range decl.Vars {
+		vars[i] = new(Variable)
+		j.variable(vars[i], &shape, &decl.Vars[i], s, resolve)
+	}
+	return vars
+}
+
+// shape checks what the variables of a declaration have in common, and returns that.
+func (j *judge) shape(decl *ast.VarDecl, s site) Variable {
+	v := Variable{
+		Decl: decl, Owner: s.owner, Role: s.role,
+		Space: isa.ParseSpace(decl.Space.Name), Linkage: j.linkage(decl.Linkage),
+	}
+	v.Type = j.variableType(decl.Type)
+	switch decl.Vector.Name {
+	case "":
+	case ".v2":
+		v.Lanes = 2
+	case ".v4":
+		v.Lanes = 4
+	default:
+		v.vague = true
+	}
+	v.Align = max(1, v.elementSize())
+	if j.alignment(decl.Align) {
+		v.Align = int64(decl.Align.Value)
+	}
+	before := j.faults
+	if v.Type != isa.NoType && !v.vague && j.vector(&v) && j.space(&v, s) {
+		j.typeInSpace(&v, s)
+	}
+	v.vague = v.vague || v.Type == isa.NoType || j.faults > before || decl.Align.Present() && uint64(v.Align) != decl.Align.Value
+	j.attributes(&v)
+	return v
+}
+
+func (j *judge) linkage(word ast.Ident) Linkage {
+	switch word.Name {
+	case ".visible":
+		return Visible
+	case ".extern":
+		return Extern
+	case ".weak":
+		j.needs(word.Span, ".weak", gate{isa: 31})
+		return Weak
+	case ".common":
+		j.needs(word.Span, ".common", gate{isa: 50})
+		return Common
+	}
+	return Internal
+}
+
+func (j *judge) variableType(word ast.Ident) isa.Type {
+	t := isa.ParseType(word.Name)
+	switch {
+	case t == isa.NoType || t > isa.SurfRef:
+		j.unknown(BadDeclaration, word.Span, "%s is not a type that a variable can have", word.Name).Help = typeHelp(word.Name, t)
+		return isa.NoType
+	case t == isa.B128:
+		j.needs(word.Span, "the type .b128", gate{83, 70})
+	case t == isa.F16x2:
+		j.needs(word.Span, "the type .f16x2", gate{42, 53})
+	case t.IsOpaque():
+		j.needs(word.Span, "the type "+word.Name, gate{isa: 15})
+	}
+	return t
+}
+
+func typeHelp(word string, t isa.Type) string {
+	width := t.Bits()
+	if stem, n, ok := splitNumber(word); ok && t == isa.NoType && len(stem) == 2 && strings.Contains("bsui", stem[1:]) {
+		width = int(min(n, 1<<16))
+	}
+	if width > 0 && width <= maxVectorBits {
+		return fmt.Sprintf("declare it as .b%d", max(8, 1<<bits.Len(uint(width-1))))
+	}
+	var types []string
+	for t := isa.Pred; t <= isa.SurfRef; t++ {
+		types = append(types, t.String())
+	}
+	if help := names.Suggest(word, types); help != "" {
+		return help
+	}
+	return "the types are " + strings.Join(types, " ")
+}
+
+// alignment reports whether an alignment is written and valid.
+func (j *judge) alignment(n ast.Number) bool {
+	if !n.Present() || !j.fits32(n) {
+		return false
+	}
+	if bits.OnesCount64(n.Value) != 1 {
+		j.report(BadDeclaration, n.Span, "an alignment must be a power of two, not %d", n.Value).
+			help("use .align %d", uint64(1)<<bits.Len64(n.Value))
+		return false
+	}
+	return true
+}
+
+func (j *judge) vector(v *Variable) bool {
+	at := v.Decl.Vector
+	switch {
+	case v.Lanes == 0:
+		return true
+	case v.Type == isa.Pred || v.Type.IsOpaque():
+		j.report(BadDeclaration, at.Span, "there are no vectors of %s", v.Type).help("declare separate variables")
+	case v.elementSize()*8 > maxVectorBits:
+		j.unknown(BadDeclaration, at.Span, "%s %s has %d bits, and a vector variable can have at most %d", at.Name, v.Type, v.elementSize()*8, maxVectorBits).
+			help("declare separate variables, or an array")
+	default:
+		return true
+	}
+	return false
+}
+
+// space reports whether the state space of v is allowed at s.
+func (j *judge) space(v *Variable, s site) bool {
+	at, before := v.Decl.Space, j.faults
+	legacy := !j.m.unsure && j.isaBefore(20)
+	switch {
+	case s.role == KernelParam && v.Space != isa.Param:
+		j.report(BadDeclaration, at.Span, "a kernel's parameter must be in .param, not in %s", at.Name).help("declare it as .param, and read it with ld.param")
+	case s.role > KernelParam && v.Space != isa.Param && v.Space != isa.Reg:
+		j.report(BadDeclaration, at.Span, "a function's parameter must be in .param or .reg, not in %s", at.Name).help("pass its address in a .param .u64")
+	case s.role > KernelParam && v.Space == isa.Param:
+		j.needs(at.Span, ".param in a device function", gate{20, 20})
+	case s.inModule() && v.Space == isa.Param:
+		j.report(BadDeclaration, at.Span, "a .param variable cannot be declared at module level").help("move it into a function")
+	case s.inModule() && (v.Space == isa.Reg || v.Space == isa.Local) && !j.isaBefore(30) && j.m.VersionAt.Len() > 0:
+		j.report(BadDeclaration, at.Span, "a %s variable cannot be declared at module level since .version 3.0", at.Name).
+			help("move it into the function that uses it")
+	case s.inBody() && v.Space == isa.Param && legacy && (!s.owner.Entry || !j.isaBefore(14)):
+		j.needs(at.Span, ".param inside a body", gate{isa: 20})
+	case v.Space == isa.Tex:
+		j.texture(v, s)
+	case v.Linkage == Common && (v.Space != isa.Global || v.Type.IsOpaque()):
+		j.report(BadDeclaration, v.Decl.Linkage.Span, ".common is only for .global variables of ordinary types").help("use .weak")
+	}
+	return j.faults == before
+}
+
+func (j *judge) texture(v *Variable, s site) {
+	at := v.Decl.Space.Span
+	switch {
+	case !j.isaBefore(15):
+		j.droppedIn(15, at, "the state space .tex", "use .global .texref")
+	case !s.inModule():
+		j.report(BadDeclaration, at, "a .tex variable must be declared at module level")
+	case v.Type != isa.U32 && v.Type != isa.U64 || len(v.Decl.Vars) > 0 && len(v.Decl.Vars[0].Dims) > 0:
+		j.report(BadDeclaration, v.Decl.Type.Span, "a .tex variable must be a single .u32 or .u64")
+	}
+}
+
+func (j *judge) typeInSpace(v *Variable, s site) {
+	at := v.Decl.Type.Span
+	switch {
+	case v.Type == isa.SamplerRef && !j.env.Independent && !j.m.unsure:
+		j.report(BadDeclaration, at, "a .samplerref needs the independent texture mode").help("add texmode_independent to .target")
+	case s.bare:
+	case v.Type == isa.Pred && v.Space != isa.Reg:
+		j.report(BadDeclaration, at, "a .pred must be in .reg, not in %s", v.Space).help("keep it in memory as a .b8 or .b32, with selp and setp")
+	case v.Type.IsOpaque() && s.role != KernelParam && (!s.inModule() || v.Space != isa.Global):
+		j.report(BadDeclaration, at, "a %s must be a .global at module level or a kernel's parameter", v.Type).
+			help("elsewhere, use a .u64 handle")
+	case v.Space == isa.Param && s.role != KernelParam && v.Align > maxParamAlign:
+		j.report(BadDeclaration, v.Decl.Align.Span, "the alignment of a function's parameter can be at most %d, not %d", maxParamAlign, v.Align)
+	}
+}
+
+func (j *judge) attributes(v *Variable) {
+	for _, a := range v.Decl.Attributes {
+		switch {
+		case v.Space != isa.Global:
+			j.report(BadDeclaration, a.Span, "%s is only for .global variables, and this one is in %s", a.Name, v.Space)
+		case a.Name == ".managed":
+			v.Managed = true
+			j.needs(a.Span, ".managed", gate{40, 30})
+		default:
+			j.unified(a)
+		}
+	}
+	if p := v.Decl.Pointer; p != nil && v.Role == KernelParam {
+		j.needs(p.Span, ".ptr", gate{isa: 22})
+		j.alignment(p.Align)
+	} else if p != nil {
+		j.report(BadDeclaration, p.Span, "only a kernel's parameter can have .ptr or .align after its type").
+			help("remove it; the alignment of the parameter itself goes before the type")
+		v.vague = true
+	}
+}
+
+func (j *judge) unified(a ast.Attribute) {
+	if j.needs(a.Span, ".unified", gate{80, 90}) && !j.m.Options.Relocatable && !j.m.Options.Driver {
+		j.report(BadDeclaration, a.Span, ".unified needs relocatable code").help("assemble the module with ptxas -c, and lint it with --relocatable")
+	}
+}
+
+// variable fills in v as one variable of a declaration, and checks it.
+func (j *judge) variable(v, shape *Variable, syntax *ast.Var, s site, resolve resolver) {
+	*v = *shape
+	v.Name, v.Syntax = syntax.Name.Name, syntax
+	for _, n := range syntax.Dims {
+		v.dims = append(v.dims, n.Value)
+	}
+	j.fits32(syntax.Count)
+	if v.Initialized() {
+		j.initializer(v, resolve)
+	}
+	if before := j.faults; !v.vague {
+		j.dimensions(v, s)
+		j.bank(v)
+		v.vague = j.faults > before
+	}
+	v.Size = v.elementSize()
+	for _, n := range v.dims {
+		high, size := bits.Mul64(uint64(v.Size), n)
+		if high != 0 {
+			size = math.MaxUint64
+		}
+		v.Size = int64(min(size, hugeSize))
+	}
+}
+
+func (j *judge) dimensions(v *Variable, s site) {
+	at := v.Syntax.Span
+	for _, n := range v.Syntax.Dims[min(1, len(v.dims)):] {
+		if n.Value == 0 {
+			j.report(BadDeclaration, n.Span, "only the first dimension of an array can be 0 or empty")
+			return
+		}
+	}
+	switch {
+	case v.IsArray() && v.Space == isa.Reg && !s.bare:
+		j.report(BadDeclaration, at, "there are no arrays of registers").help("declare a range such as %s<%d>, or an array in .local", v.Name, max(1, v.dims[0]))
+	case !v.IsArray() && v.Space == isa.Param && !s.bare && (v.Lanes != 0 || v.Type == isa.F16x2):
+		j.report(BadDeclaration, at, "a %s cannot be in .param", v.typeName()).help("declare it as .align %d .b8 %s[%[1]d]", v.elementSize(), v.Name)
+	case !v.unsized() || v.Linkage == Extern || v.Initialized():
+	case s.role == FuncParam:
+		j.needs(at, "a parameter with no size", gate{60, 30})
+	case s.role != Ordinary:
+		j.report(BadDeclaration, at, "%s has no size, which only the last parameter of a device function may lack", shown(v.Name)).help("give the number of elements")
+	case v.Space == isa.Shared:
+		j.report(BadDeclaration, at, "%s has no size", shown(v.Name)).help("give the number of elements; dynamic shared memory is declared .extern, at module level")
+	default:
+		j.report(BadDeclaration, at, "%s has no size", shown(v.Name)).help("give the number of elements, at least 1")
+	}
+}
+
+// bank checks the constant banks of ISA 1.5 to 2.1.
+func (j *judge) bank(v *Variable) {
+	bank := v.Decl.Bank
+	switch {
+	case !bank.Present() || !j.needs(bank.Span, "a constant bank", gate{isa: 15}):
+	case !j.isaBefore(22):
+		j.droppedIn(22, bank.Span, "the choice of a constant bank", "use plain .const")
+	case bank.Value > maxBank:
+		j.report(BadDeclaration, bank.Span, "the constant banks are 0 to %d, not %d", maxBank, bank.Value)
+	case bank.Value > 0 && (v.Linkage != Extern || !v.unsized()):
+		j.report(BadDeclaration, bank.Span, "constant bank %d can only hold .extern arrays with no size", bank.Value).help("use plain .const")
+	}
+}
+
+func (v *Variable) unsized() bool { return len(v.dims) > 0 && v.dims[0] == 0 }
+
+func (v *Variable) elementSize() int64 { return int64(v.Type.Bits()+7) / 8 * int64(max(1, v.Lanes)) }
+
+// typeName returns a type such as ".v2 .u32" or ".b8[16]".
+func (v *Variable) typeName() string {
+	name := v.Type.String()
+	if v.Lanes != 0 {
+		name = fmt.Sprintf(".v%d %s", v.Lanes, name)
+	}
+	var dims strings.Builder
+	for _, n := range v.dims {
+		fmt.Fprintf(&dims, "[%d]", n)
+	}
+	return name + strings.Replace(dims.String(), "[0]", "[]", 1)
+}
