@@ -31,6 +31,7 @@ const (
 	typeFamily
 	spaceFamily
 	layoutFamily
+	priorityFamily
 	familyCount
 )
 
@@ -42,6 +43,8 @@ func familyOf(modifier string) family {
 		return spaceFamily
 	case modifier == ".row" || modifier == ".col":
 		return layoutFamily
+	case strings.HasPrefix(modifier, ".L2::evict_"):
+		return priorityFamily
 	}
 	return unordered
 }

@@ -9,6 +9,16 @@ type hook func(op *Op, env *Env, args []Operand) *Problem
 // hookNamed returns the function for a clause "check name".
 func hookNamed(name string) hook {
 	switch name {
+	case "fullAddress":
+		return fullAddress
+	case "genericAddress":
+		return genericAddress
+	case "movedAddress":
+		return movedAddress
+	case "fullPointer":
+		return fullPointer
+	case "someThreads":
+		return someThreads
 	case "alignment":
 		return alignment
 	case "fraction":
@@ -87,12 +97,10 @@ func nestedRanges(op *Op, _ *Env, args []Operand) *Problem {
 	return nil
 }
 
-// namedParameter refuses .param::func on an address in a register.
-func namedParameter(op *Op, _ *Env, args []Operand) *Problem {
-	for i := range args {
-		if o := &args[i]; o.Kind == Address && o.Elems[0].Kind == Register {
-			return operandProblem(o, "name the parameter, or use .param", "%s cannot take its address from a register", op.Text)
-		}
+// someThreads checks the count of threads at a barrier that this thread does not wait at.
+func someThreads(op *Op, _ *Env, args []Operand) *Problem {
+	if o := &args[1]; o.Kind == Int && o.Value == 0 {
+		return operandProblem(o, "give the number of threads that take part", "%s needs a count of threads above 0", op.Text)
 	}
 	return nil
 }

@@ -43,8 +43,12 @@ func (a *arg) matchBase(base *Operand) reason {
 			return fine
 		}
 	case Variable:
+		// ptxas gives textures and surfaces no state space, and only ld, st and ldu notice.
 		if base.Type.IsOpaque() {
-			return badBase
+			if a.traits&mayBeIndexed != 0 {
+				return badBase
+			}
+			return fine
 		}
 		if a.traits&anySpace != 0 || reaches(a.space, base.Space) {
 			return fine

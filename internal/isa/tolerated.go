@@ -32,14 +32,15 @@ func mayRepeat(modifier string) bool {
 	return false
 }
 
-// strayType returns the one type that a mnemonic overlooks.
-func strayType(mnemonic string) string {
+// overlooksType reports whether a mnemonic lets a type pass among its own.
+func overlooksType(mnemonic, modifier string) bool {
 	switch mnemonic {
 	case "abs", "add", "atom", "cos", "cvt", "ex2", "fma", "lg2", "max", "min", "mul", "neg", "rcp", "red", "rsqrt",
 		"set", "setp", "sin", "sqrt", "sub", "tanh":
-		return ".pred"
+		t := ParseType(modifier)
+		return t == Pred || t.IsOpaque()
 	}
-	return ".b2"
+	return modifier == ".b2"
 }
 
 // withoutTolerated returns the modifiers less those that ptxas overlooks for the forms.
@@ -47,15 +48,18 @@ func withoutTolerated(mnemonic string, modifiers []string) []string {
 	var kept []string
 	var groups uint
 	forms := slices.DeleteFunc(slices.Clone(formsOf(mnemonic)), func(f *form) bool { return !f.named(modifiers) })
-	named := len(modifiers)
+	named, family := len(modifiers), mnemonic
 	for _, f := range forms {
 		named = min(named, len(f.prefix))
+		if f.name == "red.async" {
+			family = f.name
+		}
 	}
 	for i, m := range modifiers {
 		group := inertGroup(m)
 		switch {
 		case i < named:
-		case m == strayType(mnemonic), mayRepeat(m) && slices.Contains(kept, m):
+		case overlooksType(family, m), mayRepeat(m) && slices.Contains(kept, m):
 			continue
 		case group != 0 && groups&(1<<group) == 0 && !anyHas(forms, m):
 			groups |= 1 << group
