@@ -50,14 +50,11 @@ func (f *Func) DivergentBarriers() []DivergentBarrier {
 			seen[d.Inst], found = true, append(found, d)
 		}
 	}
+	if d, ok := f.guardedBarrier(); ok {
+		report(d)
+	}
 	for _, b := range f.order {
-		if !f.numbers.live[b] {
-			continue
-		}
-		if f.barriers.barrier[b] != none {
-			f.checkGuards(b, report)
-		}
-		if inst, op := f.condition(b); op != nil && f.numbers.only[b] == none {
+		if inst, op := f.condition(b); op != nil && f.numbers.live[b] && f.numbers.only[b] == none {
 			if barrier := f.skippedBarrier(b, inst, op); barrier != none {
 				report(DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier)})
 			}
@@ -125,17 +122,22 @@ func (f *Func) findNextBarriers() {
 	}
 }
 
-// checkGuards reports the barriers of a block that have a varying guard.
-func (f *Func) checkGuards(b int32, report func(DivergentBarrier)) {
-	lo, hi := f.insts(b)
-	followed := slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.barriers.works[next] })
-	for i := hi - 1; i >= lo; i-- {
-		guard := f.fn.Insts[i].Guard
-		if followed && guard != nil && f.waitsForBlock(i) && f.Spread(i, guard).Variation == Varying {
-			report(DivergentBarrier{Inst: i, Branch: i, Condition: guard})
+// guardedBarrier returns a barrier whose varying guard takes some threads past it to further work.
+// It is silent where another barrier has a different one, as the two may complement each other.
+func (f *Func) guardedBarrier() (d DivergentBarrier, ok bool) {
+	for i, o := range f.opcodes {
+		if o != opBarrier {
+			continue
 		}
-		followed = followed || f.hasEffect(i)
+		if guard := f.fn.Insts[i].Guard; guard != nil && f.waitsForBlock(i) && f.Spread(i, guard).Variation == Varying {
+			if !ok {
+				d, ok = DivergentBarrier{Inst: i, Branch: i, Condition: guard}, true
+			} else if guard.ID != d.Condition.ID || guard.Flags != d.Condition.Flags {
+				return d, false
+			}
+		}
 	}
+	return d, ok && f.Before(f.hasEffect)(d.Inst)
 }
 
 // skippedBarrier returns a barrier that the branch at the end of a block takes only some threads to, or none.
@@ -175,8 +177,17 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
 		return y
 	case f.PostDominates(y, branch) && !f.PostDominates(x, branch):
 		return x
+	case spread.PerWarp() || f.meetsAnywhere(x) && f.meetsAnywhere(y):
+		return none // each side has a barrier of its own, as the producer and consumer warps of a pipeline do
 	}
 	return min(x, y)
+}
+
+// meetsAnywhere reports whether the lanes of a warp may arrive at a barrier through different instructions.
+// The manual allows that from sm_70, for barrier without .aligned.
+func (f *Func) meetsAnywhere(barrier int) bool {
+	op := f.fn.Insts[barrier].Op
+	return op.Mnemonic == "barrier" && !op.Has(".aligned") && f.fn.Module.Target.SM >= 70
 }
 
 // leavesLoop reports whether a block ends in an exit from a loop around the barrier.
