@@ -1,0 +1,38 @@
+package difftest
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// recordFile has a sample of the verdicts of ptxas. A line "= 9.2 sm_100a" gives the header for those
+// after it. They start with + for an instruction that ptxas accepts, and - for one that it refuses.
+const recordFile = "testdata/verdicts.txt"
+
+func parseRecord(t *testing.T, text string) []Result {
+	t.Helper()
+	var results []Result
+	var h Header
+	for line := range strings.Lines(text) {
+		switch mark, rest, _ := strings.Cut(strings.TrimSpace(line), " "); mark {
+		case "=":
+			var target string
+			_, err := fmt.Sscanf(rest, "%d.%d %s", &h.Version.Major, &h.Version.Minor, &target)
+			require.NoError(t, err, line)
+			h.Target, err = arch.ParseTarget(target)
+			require.NoError(t, err, line)
+		case "+":
+			results = append(results, Result{Probe: Probe{h, rest}})
+		case "-":
+			results = append(results, Result{Probe: Probe{h, rest}, Ptxas: "refused"})
+		default:
+			require.Equal(t, "#", mark, line)
+		}
+	}
+	return results
+}
