@@ -22,7 +22,9 @@ type Damage struct {
 	Msg  string
 }
 
-func (d *Damage) Error() string { return fmt.Sprintf("%s: damaged at offset %d: %s", d.Path, d.Off, d.Msg) }
+func (d *Damage) Error() string {
+	return fmt.Sprintf("%s: damaged at offset %d: %s", d.Path, d.Off, d.Msg)
+}
 
 // classify turns an error from reading n into a *Damage if the input is at fault, and otherwise adds n's path.
 func (n *Node) classify(err error) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/ptxlint/ptxlint/internal/artifact/host"
 	"github.com/ptxlint/ptxlint/internal/artifact/ptxspan"
 	"github.com/ptxlint/ptxlint/internal/artifact/scan"
+	"github.com/ptxlint/ptxlint/internal/artifact/source"
 	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
 	"github.com/ptxlint/ptxlint/internal/binfile"
 	"github.com/ptxlint/ptxlint/internal/ptxtext"
@@ -90,14 +91,10 @@ func sniff(r io.ReaderAt, size int64, head []byte) Kind {
 	switch {
 	case ptxtext.LooksLikePTX(head):
 		return PTX
-	case isUTF16(head), bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) < 0 && len(head) > 0 && ptxspan.IsText(head[0]):
+	case source.IsUTF16(head), bytes.IndexByte(bytes.TrimRight(head, "\x00"), 0) < 0 && len(head) > 0 && ptxspan.IsText(head[0]):
 		return Text
 	}
 	return Data
-}
-
-func isUTF16(text []byte) bool {
-	return len(text) >= 4 && (string(text[:2]) == "\xff\xfe" && text[2] != 0 && text[3] == 0 || string(text[:3]) == "\xfe\xff\x00")
 }
 
 // fatbinKind tells one container from several in a row.

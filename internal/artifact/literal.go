@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/internal/artifact/source"
 	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
-	"github.com/ptxlint/ptxlint/internal/ptxtext"
 )
 
 // Text larger than largeText, such as a log or a data set, is read whole only if GPU code starts in the first
@@ -39,10 +39,27 @@ func (l *lister) literals() {
 		} else if child.identify() != nil || child.depth > MaxDepth || !child.holdsCode() {
 			continue
 		}
+		child.Size = unpaddedSize(child.Kind, find.Data)
 		if !l.emit(child) {
 			return
 		}
 	}
+}
+
+// unpaddedSize leaves out the zeros that end a string or fill the last word of an array.
+func unpaddedSize(kind Kind, data []byte) int64 {
+	size := int64(len(data))
+	switch kind {
+	case PTX:
+		if !source.IsUTF16(data) {
+			return int64(len(bytes.TrimRight(data, "\x00")))
+		}
+	case Cubin:
+		if length, err := cubin.Length(bytes.NewReader(data), size); err == nil {
+			return length
+		}
+	}
+	return size
 }
 
 func (n *Node) findLiterals() ([]source.Find, error) {
@@ -63,21 +80,10 @@ func (n *Node) findLiterals() ([]source.Find, error) {
 }
 
 func findInText(text []byte, filename string) []source.Find {
-	wide := isUTF16(text)
-	if wide {
-		decoded, _ := ptxtext.Decode(text)
-		text = []byte(decoded)
-	}
-	finds := source.Literals(text, filename, func(data []byte) bool {
+	return source.Literals(text, filename, func(data []byte) bool {
 		kind := sniff(bytes.NewReader(data), int64(len(data)), data)
 		return kind != PTX && kind != Text && kind != Data && len(data) >= minLiteral
 	})
-	for _, find := range finds {
-		if wide {
-			find.Literal.Append = -1
-		}
-	}
-	return finds
 }
 
 // minLiteral is more than the headers of a fatbin and its entry, which tools keep as patterns.

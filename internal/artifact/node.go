@@ -81,8 +81,8 @@ func (n *Node) StoredSize() int64 {
 // Reader returns a reader of the content of a node that is not an image, or of an image that is a file.
 func (n *Node) Reader() *io.SectionReader { return io.NewSectionReader(n.blob, n.base, n.Size) }
 
-// Bytes returns the decoded content, which the caller must not change. PTX from a fatbin comes without its final
-// NULs; PTX that is a file or a literal comes as it is. An error is a *Damage if the input is at fault.
+// Bytes returns the decoded content, which the caller must not change. PTX from a fatbin or a literal comes without
+// its final NULs; PTX that is a file comes as it is. An error is a *Damage if the input is at fault.
 // Bytes may be called from any goroutine.
 func (n *Node) Bytes() ([]byte, error) {
 	if data := n.blob.Bytes(); data != nil && n.Entry == nil && !n.isFrame() {

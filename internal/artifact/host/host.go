@@ -78,6 +78,11 @@ func Read(r io.ReaderAt, size int64, format Format) (*File, error) {
 	return f, f.readCOFF(r, size)
 }
 
+// HoldsFatbins reports whether a section of this name holds containers and nothing else.
+func HoldsFatbins(name string) bool {
+	return contentOf(name) == Fatbins || contentOf(name) == Relocatable
+}
+
 func contentOf(name string) Content {
 	switch name { // a PE image cuts names to 8 bytes
 	case ".nv_fatbin", ".nv_fatb":

@@ -3,16 +3,20 @@ package source
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/artifact/ptxspan"
+	"github.com/ptxlint/ptxlint/internal/edit"
 	"github.com/ptxlint/ptxlint/internal/ptxtext"
+	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
 // A finder goes through the tokens of a file, and keeps enough of their context to judge the literals.
 type finder struct {
 	lexer
-	wanted func([]byte) bool
+	wanted   func([]byte) bool
+	editable bool // offsets in the text are those of the file
 
 	prev     token
 	decl     declaration
@@ -28,14 +32,13 @@ type declaration struct {
 	named    bool // name is certain
 	assigned bool
 	nesting  int     // of brackets, before the assignment
-	numbers  []token // any of them may be the length of an array
-	symbolic bool    // the length of the array is a name
+	lengths  []token // the numbers and names that give the length of an array
 	float    int     // the size of a floating-point type, if one is named
 }
 
 const (
 	maxCalls   = 64
-	maxNumbers = 8
+	maxLengths = 4
 )
 
 func (f *finder) run() []Find {
@@ -53,16 +56,23 @@ func (f *finder) run() []Find {
 			f.punctuation(t)
 		case word:
 			f.word(t)
-		case number:
-			if len(f.decl.numbers) < maxNumbers {
-				f.decl.numbers = append(f.decl.numbers, t)
-			}
+		}
+		if (t.kind == number || t.kind == word) && f.isLength() && len(f.decl.lengths) < maxLengths {
+			f.decl.lengths = append(f.decl.lengths, t)
 		}
 		f.prev = t
 	}
 	f.finds = slices.DeleteFunc(f.finds, func(find Find) bool { return find.PTX && !find.Literal.Array && f.reworked[find.Literal.Name] })
 	f.locate()
 	return f.finds
+}
+
+// isLength reports whether the token just read is part of the length in x[N], [N]byte, [u8; N] or array<char, N>.
+func (f *finder) isLength() bool {
+	if f.language == Rust {
+		return f.decl.nesting > 0 && f.is(f.prev, ";")
+	}
+	return f.is(f.prev, "[") && !f.at("::") || f.decl.nesting > 0 && f.is(f.prev, "+") || f.is(f.prev, ",") && f.at(">")
 }
 
 // endsStatement reports whether a line that ends in t is a whole statement, or a whole directive of the preprocessor.
@@ -87,9 +97,7 @@ func (f *finder) word(t token) {
 		f.rework(t)
 	}
 	switch {
-	case d.nesting > 0:
-		d.symbolic = d.symbolic || f.language != Rust && f.is(f.prev, "[")
-	case d.named || d.assigned || f.at("("): // a call, or an attribute after the name
+	case d.nesting > 0 || d.named || d.assigned || f.at("("): // a call, or an attribute after the name
 	default:
 		d.name = t
 		keyword := f.is(f.prev, "var") || f.is(f.prev, "const") || f.is(f.prev, "static") || f.is(f.prev, "let")
@@ -242,18 +250,32 @@ func (f *finder) array(open token, closer string) bool {
 	} else if len(data) < minContent || !f.wanted(data) {
 		return true
 	}
-	literal := &Literal{Lo: open.lo, Hi: f.off, Array: true, Append: list.end}
-	literal.Unterminated = data[len(data)-1] != 0 && closer != "" && f.language != Python && !f.decl.symbolic
-	for _, t := range f.decl.numbers {
-		switch n, _ := parseInteger(f.spelling(t)); {
-		case n == uint64(list.count):
-			literal.Counts = append(literal.Counts, [2]int{t.lo, t.hi})
-		case n > uint64(list.count) && f.text[t.lo-1] != '(': // the compiler adds zeros; but alignas(4096) is no length
-			literal.Unterminated = false
-		}
+	literal := &Literal{Lo: open.lo, Hi: f.off, Array: true}
+	// Python ends its bytes with a NUL, and a bare list may be followed by one where it is included.
+	if data[len(data)-1] != 0 && closer != "" && f.language != Python {
+		literal.Unterminated, literal.fix = f.termination(list)
 	}
 	f.keep(literal, isPTX)
 	return true
+}
+
+// termination reports whether the declaration leaves no room for zeros after a list, and if so how to add one.
+func (f *finder) termination(list list) (unterminated bool, fix []edit.Edit) {
+	at := func(lo, hi int) ast.Span { return ast.Span{Lo: uint32(lo), Hi: uint32(hi)} }
+	for _, t := range f.decl.lengths {
+		switch n, _ := parseInteger(f.spelling(t)); {
+		case n == uint64(list.count) && len(f.decl.lengths) == 1:
+			fix = append(fix, edit.Edit{Span: at(t.lo, t.hi), New: strconv.Itoa(list.count + 1)})
+		case f.language == Rust: // its arrays are always full
+			return true, nil
+		default: // a name, a sum or a larger number
+			return false, nil
+		}
+	}
+	if !f.editable {
+		return true, nil
+	}
+	return true, append(fix, edit.Edit{Span: at(list.end, list.end), New: ", 0x00"})
 }
 
 // keep makes a find of the content just decoded.

@@ -7,6 +7,9 @@ import (
 	"path"
 	"sort"
 	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/edit"
+	"github.com/ptxlint/ptxlint/internal/ptxtext"
 )
 
 // A Language is a family of languages with the same comments and literals.
@@ -32,13 +35,14 @@ type Literal struct {
 	// Unterminated says that it is an array after whose last byte there is certainly no NUL, and that this byte is
 	// not one either.
 	Unterminated bool
-	// Append is the offset after the last element of an array, where ", 0" would add one; or -1 if the source was
-	// UTF-16. Counts holds the offsets of the numbers in its declaration that would then have to grow by one.
-	Append int
-	Counts [][2]int
 
+	fix   []edit.Edit
 	marks []mark
 }
+
+// Terminate returns the edits to the source file that add the final NUL to an unterminated array, and bring its
+// declared length up to date. It returns nil if that cannot be done safely.
+func (l *Literal) Terminate() []edit.Edit { return l.fix }
 
 // A mark ties a byte of the content to its place in the source. In a string the bytes up to the next mark follow it
 // one to one.
@@ -68,12 +72,23 @@ type Find struct {
 // Literals returns the literals of text, which is under 2 GiB, that hold a whole PTX module, or bytes for which
 // wanted reports true. The name of the file helps to tell its language.
 func Literals(text []byte, filename string, wanted func(data []byte) bool) []Find {
+	wide := IsUTF16(text)
+	if wide {
+		decoded, _ := ptxtext.Decode(text)
+		text = []byte(decoded)
+	}
 	language, ok := guessLanguage(text, filename)
 	if !ok {
 		return nil
 	}
-	f := finder{lexer: lexer{text: text, language: language}, wanted: wanted}
+	f := finder{lexer: lexer{text: text, language: language}, wanted: wanted, editable: !wide}
 	return f.run()
+}
+
+// IsUTF16 reports whether text starts with a UTF-16 byte order mark and an ASCII character, as when PowerShell has
+// redirected the output of a tool.
+func IsUTF16(text []byte) bool {
+	return len(text) >= 4 && (string(text[:2]) == "\xff\xfe" && text[2] != 0 && text[3] == 0 || string(text[:3]) == "\xfe\xff\x00")
 }
 
 // guessLanguage reports false for Markdown: what it shows in fences is an example, and often cut short.

@@ -2,10 +2,9 @@ package unpack
 
 import (
 	"bytes"
-	"errors"
+	"cmp"
 	"io"
 	"io/fs"
-	"os"
 	"slices"
 	"sync/atomic"
 )
@@ -121,40 +120,32 @@ func (b *Budget) Hold(r io.Reader, size int64) (*Blob, error) {
 
 // spill copies r to a temporary file.
 func (b *Budget) spill(r io.Reader) (*Blob, error) {
-	f, err := os.CreateTemp("", "ptxlint-*")
+	f, err := NewTempFile()
 	if err != nil {
-		return nil, &StorageError{err}
-	}
-	// Unix keeps a removed file for as long as it is open, so not even a kill leaves it behind. Windows refuses.
-	removed := os.Remove(f.Name()) == nil
-	free := func() {
-		f.Close()
-		if !removed {
-			os.Remove(f.Name())
-		}
+		return nil, err
 	}
 	size, err := b.copy(f, r)
 	if err != nil {
-		free()
+		f.Close()
 		return nil, err
 	}
-	return FromReader(f, size, free), nil
+	return FromReader(f, size, f.Close), nil
 }
 
-func (b *Budget) copy(f *os.File, r io.Reader) (size int64, err error) {
+func (b *Budget) copy(w io.Writer, r io.Reader) (size int64, err error) {
 	buf := make([]byte, 256<<10)
 	for {
 		n, readErr := r.Read(buf)
 		if size += int64(n); size > MaxSize {
 			return 0, Limitf("holds more than the limit of %d bytes", int64(MaxSize))
 		}
-		if _, err := f.Write(buf[:n]); err != nil {
-			return 0, &StorageError{err}
+		if _, err := w.Write(buf[:n]); err != nil {
+			return 0, err
 		}
 		if readErr == io.EOF {
 			return size, nil
 		}
-		if err := errors.Join(readErr, b.ctx.Err()); err != nil {
+		if err := cmp.Or(readErr, b.ctx.Err()); err != nil {
 			return 0, err
 		}
 	}

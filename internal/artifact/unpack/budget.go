@@ -23,14 +23,6 @@ func (e *LimitError) Error() string { return e.Msg }
 // Limitf returns a *LimitError.
 func Limitf(format string, args ...any) error { return &LimitError{fmt.Sprintf(format, args...)} }
 
-// A StorageError is a failure of the temporary file that holds a large member. The input is not at fault.
-type StorageError struct{ Err error }
-
-func (e *StorageError) Error() string {
-	return fmt.Sprintf("cannot hold it in a temporary file (set TMPDIR to a folder with room): %v", e.Err)
-}
-func (e *StorageError) Unwrap() error { return e.Err }
-
 // A Budget bounds the work and the memory that go into unpacking one input, at every depth together.
 type Budget struct {
 	ctx     context.Context
