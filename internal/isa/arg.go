@@ -30,7 +30,7 @@ const (
 	choice
 )
 
-type traits uint16
+type traits uint32
 
 const (
 	optional traits = 1 << iota
@@ -48,6 +48,8 @@ const (
 	followsType // the type is one of the instruction's, which ptxas checks more loosely than a fixed one
 	low32
 	mayBeIndexed
+	bare
+	overlooked
 )
 
 // A span is a range of constants, with both ends.

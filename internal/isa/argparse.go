@@ -118,9 +118,9 @@ func (p *argParser) typ(a *arg) Type {
 
 // A refinement collects the words after an operand that do not map to a field of arg.
 type refinement struct {
-	types                             []Type
-	exists                            bool
-	reg, constant, imm, exact, vector bool
+	types                                     []Type
+	exists                                    bool
+	reg, constant, imm, exact, single, vector bool
 }
 
 // refine reads one word after an operand. It reports false if there is none.
@@ -138,6 +138,8 @@ func (p *argParser) refine(a *arg, r *refinement) bool {
 		r.imm = true
 	case "exact":
 		r.exact = true
+	case "single":
+		r.single = true
 	case "vec":
 		r.vector = true
 	case "in":
@@ -186,6 +188,10 @@ func traitNamed(word string) traits {
 		return mayBeIndexed
 	case "low32":
 		return low32
+	case "bare":
+		return bare
+	case "overlooked":
+		return overlooked
 	case "unified":
 		return mayBeUnified
 	}
@@ -206,6 +212,9 @@ func (r *refinement) apply(a arg, op *Op) arg {
 	}
 	if r.reg || a.use&Written != 0 {
 		a.consts = 0
+	}
+	if r.single && (a.typ == F32 || a.typ == B32) {
+		a.consts &= f32Const
 	}
 	if r.constant {
 		a.regs = 0

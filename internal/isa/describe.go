@@ -96,7 +96,9 @@ func (a *arg) describe() string {
 	}
 	var ways []string
 	for i := range a.elems {
-		ways = appendNew(ways, a.elems[i].describe())
+		if a.elems[i].traits&overlooked == 0 {
+			ways = appendNew(ways, a.elems[i].describe())
+		}
 	}
 	return orList(ways)
 }

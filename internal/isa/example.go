@@ -79,7 +79,10 @@ func (w *exampleWriter) single(a *arg) string {
 	case targets:
 		return "targets"
 	case choice:
-		return w.operand(&a.elems[w.rng.IntN(len(a.elems))])
+		if e := &a.elems[w.rng.IntN(len(a.elems))]; e.traits&overlooked == 0 {
+			return w.operand(e)
+		}
+		return w.operand(&a.elems[0])
 	}
 	return "function"
 }
@@ -141,6 +144,8 @@ func registerGate(t Type) Gate {
 
 func (w *exampleWriter) constant(a *arg) string {
 	switch {
+	case a.consts == f32Const:
+		return "0f3F800000"
 	case a.consts&intConst == 0:
 		return "1.0"
 	case a.ranges == nil:

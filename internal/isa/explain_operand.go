@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -104,6 +105,8 @@ func (f fault) explain(op *Op, where string) *Problem {
 		return say("use not to invert bits", "%s is %s, but only a predicate can follow !", where, describe(o))
 	case badSelector:
 		return f.explainSelector(op, where)
+	case notBare:
+		return say("copy it to a register with mov first", "%s is %s where %s wants a whole register", where, describe(o), op.Text)
 	case badPair:
 		if o.Kind != Pair {
 			return say("write it as d|p", "%s of %s needs a predicate after |", where, op.Text)
@@ -161,6 +164,10 @@ func (f fault) remedy() string {
 		return ""
 	case o.Kind == Address && a.regs != 0:
 		return "load the value into a register with ld first"
+	case a.consts == f32Const && o.Kind == Float64:
+		return fmt.Sprintf("write 0f%08X", math.Float32bits(float32(math.Float64frombits(uint64(o.Value)))))
+	case a.consts == f32Const && o.Kind == Int:
+		return fmt.Sprintf("write 0f%08X", math.Float32bits(float32(o.Value)))
 	case o.Kind == Int && a.consts != 0:
 		return fmt.Sprintf("write %d.0", o.Value)
 	case constOf(o.Kind) != 0 && a.consts == 0:

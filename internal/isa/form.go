@@ -57,6 +57,7 @@ const (
 	deprecated
 	wants
 	illegal
+	overlooks
 	setClass
 	runHook
 )
@@ -192,6 +193,8 @@ func parseClause(text string) clause {
 		c.action, c.wanted = wants, parseCondition(rest)
 	case "illegal":
 		c.action = illegal
+	case "overlooks":
+		c.action, c.wanted = overlooks, parseCondition(rest)
 	case "class":
 		c.action, c.class = setClass, parseClass(rest)
 	case "check":

@@ -1,5 +1,7 @@
 package isa
 
+import "github.com/ptxlint/ptxlint/ptx/arch"
+
 // textureOperands checks the brackets of tex, tld4 and the surface instructions: a sampler where
 // the texturing mode wants one, and an integer to pick the layer of an array.
 func textureOperands(op *Op, env *Env, args []Operand) *Problem {
@@ -27,14 +29,23 @@ func checkSampler(op *Op, env *Env, brackets *Operand) *Problem {
 	if op.Mnemonic != "tex" && op.Mnemonic != "tld4" {
 		return nil
 	}
-	if len(brackets.Elems) == 3 {
+	switch hasSampler := len(brackets.Elems) == 3; {
+	case hasSampler && env.Independent:
 		return samplerOfMode(op, env, &brackets.Elems[1])
+	case env.Independent:
+		return operandProblem(brackets, "write [texture, sampler, coordinates]",
+			"%s needs a sampler, because .target has texmode_independent", op.Text)
+	case hasSampler && !passesForOffset(op, env):
+		return operandProblem(&brackets.Elems[1], "remove it, or add texmode_independent to .target",
+			"%s takes no sampler in the unified texturing mode", op.Text)
 	}
-	if !env.Independent {
-		return nil
-	}
-	return operandProblem(brackets, "write [texture, sampler, coordinates]",
-		"%s needs a sampler, because .target has texmode_independent", op.Text)
+	return nil
+}
+
+// passesForOffset reports whether a sampler passes in the unified mode, where ptxas counts it as
+// one operand more and so applies the rules of the offset.
+func passesForOffset(op *Op, env *Env) bool {
+	return !op.Has(".cube") && !op.Has(".acube") && !env.Version.Less(arch.Version{Major: 4, Minor: 3}) && env.Target.SM >= 30
 }
 
 // samplerQuery checks the operand of a txq that asks about sampling.

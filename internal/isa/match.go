@@ -9,6 +9,7 @@ type reason uint8
 const (
 	fine reason = iota
 	wrongKind
+	badPair
 	wrongCount
 	wrongType
 	mixedWidths
@@ -19,7 +20,7 @@ const (
 	badNegation
 	badInversion
 	badSelector
-	badPair
+	notBare
 	allSinks
 	badBase
 	wrongSpace
@@ -92,7 +93,7 @@ func (a *arg) matchChoice(env *Env, o *Operand) fault {
 		if f.reason == fine {
 			return f
 		}
-		if f.reason > nearest.reason {
+		if f.reason > nearest.reason && a.elems[i].traits&overlooked == 0 {
 			nearest = f
 		}
 	}
@@ -120,6 +121,9 @@ func (a *arg) matchPair(env *Env, o *Operand) fault {
 }
 
 func (a *arg) matchScalar(o *Operand) reason {
+	if a.traits&bare != 0 && (o.Flags&HasOffset != 0 || isLane(o.Selector)) {
+		return notBare
+	}
 	switch o.Kind {
 	case Register, Special:
 		return a.matchRegister(o)

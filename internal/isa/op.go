@@ -40,6 +40,9 @@ func Lookup(opcode *ast.Opcode) *Op {
 			return lenient
 		}
 	}
+	if lenient := withoutOverlooked(op); lenient != nil {
+		return lenient
+	}
 	op.problem = explainSpelling(op)
 	return op
 }
@@ -76,7 +79,7 @@ func (op *Op) add(f *form) {
 	var clauses []*clause
 	for i := range f.clauses {
 		switch c := &f.clauses[i]; {
-		case c.action == wants || c.action == illegal || !c.when.holds(op):
+		case c.action == wants || c.action == illegal || c.action == overlooks || !c.when.holds(op):
 		case c.action == setClass:
 			class = c.class
 		default:

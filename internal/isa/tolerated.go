@@ -69,3 +69,42 @@ func withoutTolerated(mnemonic string, modifiers []string) []string {
 	}
 	return kept
 }
+
+// withoutOverlooked returns op less one modifier, if a form has it in a clause "overlooks" and takes the rest.
+func withoutOverlooked(op *Op) *Op {
+	for _, f := range formsOf(op.Mnemonic) {
+		for _, c := range f.clauses {
+			if c.action != overlooks || !c.when.holds(op) {
+				continue
+			}
+			for i := len(f.prefix); i < len(op.Modifiers); i++ {
+				if !slices.Contains(c.wanted[0].choices, op.Modifiers[i]) {
+					continue
+				}
+				if lenient := f.without(op, i); lenient != nil {
+					return lenient
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// without returns op less its ith modifier, if the form takes that. ptxas overlooks a type only
+// after the others, and .vN only if the result has N elements.
+func (f *form) without(op *Op, i int) *Op {
+	stray, later := op.Modifiers[i], op.Modifiers[i+1:]
+	isType := func(m string) bool { return ParseType(m) != NoType }
+	kept := slices.Concat(op.Modifiers[:i], later)
+	if !f.fits(kept) || len(op.Types) > 2 && isType(stray) && slices.ContainsFunc(later, isType) {
+		return nil
+	}
+	lenient := newOp(op.Text, op.Mnemonic, kept)
+	if lenient.addForms(); !lenient.Known() {
+		return nil
+	}
+	if n, isVector := numberIn(stray, ".v", ""); isVector && lenient.signatures[0].args[0].count != n {
+		return nil
+	}
+	return lenient
+}
