@@ -1,6 +1,7 @@
 package difftest
 
 import (
+	"context"
 	"runtime"
 	"slices"
 
@@ -30,11 +31,16 @@ func Compare(judge *Ptxas, probes []Probe) ([]Result, error) {
 		results[i].Probe = p
 		byHeader[p.Header] = append(byHeader[p.Header], i)
 	}
-	var group errgroup.Group
+	group, ctx := errgroup.WithContext(context.Background())
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for h, indices := range byHeader {
 		for batch := range slices.Chunk(indices, batchSize) {
-			group.Go(func() error { return compareBatch(judge, h, batch, results) })
+			group.Go(func() error {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				return compareBatch(judge, h, batch, results)
+			})
 		}
 	}
 	return results, group.Wait()

@@ -56,7 +56,7 @@ var declarations = sync.OnceValue(func() []declaration {
 	add("8.3 sm_70", "%b128", ".reg .b128 %b128;")
 	add("4.2 sm_53", "%f16x2", ".reg .f16x2 %f16x2;")
 	add("", "", ".reg .v2 .b16 %v2b16;\n.reg .v2 .b32 %v2b32;\n.reg .v4 .b32 %v4b32;\n.reg .v2 .f32 %v2f32;\nlabel:")
-	add("2.1 sm_20", "targets", "targets: .branchtargets label;")
+	add("6.0 sm_30", "targets", "targets: .branchtargets label;")
 	return all
 })
 
@@ -95,7 +95,9 @@ func Validate(h Header, texts []string) ([]string, error) {
 		}
 	}
 	verdicts := make([]string, len(texts))
-	for _, p := range sema.Check(src, sema.Options{Profile: sema.CUDA}).AllProblems() {
+	// AllProblems would fold the errors that have one cause.
+	m := sema.Check(src, sema.Options{Profile: sema.CUDA})
+	for _, p := range slices.Concat(m.Problems, m.Func("kernel").Summary.Problems) {
 		switch i := int(lineAt[p.Lo]) + 1 - firstLine; {
 		case !p.Code.IsError():
 		case i < 0 || i >= len(texts):
