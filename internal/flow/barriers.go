@@ -147,7 +147,7 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
 	for _, side := range f.succs.at(b) {
 		switch {
 		case s.next[side] == none:
-			leaves = true
+			leaves = leaves || f.need(stagePostDominators) && f.postDom.reaches(side) // or else it traps
 		case first == none:
 			first = side
 		case s.next[side] != s.next[first]:
@@ -158,13 +158,13 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
 		return none
 	}
 	spread := f.Spread(branch, condition)
-	if spread.Variation != Varying {
+	if spread.Variation != Varying || f.guardsStridedLoop(branch, condition, int(s.nearest[first])) {
 		return none
 	}
 	if second == none {
 		// No barrier is ahead on one side. Those threads have left, unless the others join them later.
-		f.need(stagePostDominators)
-		if join := f.postDom.idom[b]; join == none || !s.works[join] {
+		// That is harmless too if they are the surplus threads of the last block, which hosts often rule out.
+		if join := f.postDom.idom[b]; join == none || !s.works[join] || spread.perBlock {
 			return none
 		}
 		return int(s.nearest[first])
@@ -181,6 +181,18 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
 		return none // each side has a barrier of its own, as the producer and consumer warps of a pipeline do
 	}
 	return min(x, y)
+}
+
+// guardsStridedLoop reports whether a branch is the test before the first round of a loop such as
+// for (i = tid; i < 256; i += blockDim.x), which every thread passes if the block is no larger than the bound.
+func (f *Func) guardsStridedLoop(branch int, condition *isa.Operand, barrier int) bool {
+	def, ok := f.Def(branch, condition)
+	if !ok || f.opcodes[def] != opSetp || !f.spread(branch, condition).PerWarp() || f.numbers.block.declared {
+		return false
+	}
+	inner, inLoop := f.Loop(barrier)
+	outer, _ := f.Loop(branch)
+	return inLoop && inner != outer && f.spread(def, &f.fn.Insts[def].Args[1]).Stride == 1
 }
 
 // meetsAnywhere reports whether the lanes of a warp may arrive at a barrier through different instructions.

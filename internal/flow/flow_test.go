@@ -128,7 +128,9 @@ var shapes = map[string]func(n int) string{
 		}
 		return repeat(n/2, "L#: add.u32 %r#, %r#, 1;") + ends.String()
 	},
-	"join": func(n int) string { return repeat(n/2, "add.u32 %r1, %r1, 1; @%p0 bra end;") + "end: st.shared.u32 [tile], %r1;" },
+	"join": func(n int) string {
+		return repeat(n/2, "add.u32 %r1, %r1, 1; @%p0 bra end;") + "end: st.shared.u32 [tile], %r1;"
+	},
 }
 
 func repeat(n int, text string) string {

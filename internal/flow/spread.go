@@ -20,18 +20,26 @@ type Spread struct {
 	// If Linear is set, the value grows by Stride from each lane of a warp to the next. This
 	// takes a warp to lie along x, as it does when %ntid.x is a multiple of 32.
 	Linear bool
-	Stride int32
-	// Period, if not zero, is the step of a loop counter: the value is a multiple of it, plus Start,
-	// plus Stride times %tid.x. Exact says the same of a value outside loops, where Period is zero.
-	Exact         bool
-	Start, Period int32
+	// If periodic is set, the value is Stride times %tid.x, plus start, plus a multiple of period
+	// that is the same in all threads. A constant has the period 0.
+	periodic              bool
+	perBlock              bool // it is computed from the block's index
+	Stride, start, period int32
+	// term is a linear hash of the part that is not uniform, so that (t + a) - (t + b) is seen to cancel.
+	term uint32
 }
 
 var (
-	uniform  = Spread{Variation: Uniform, Linear: true}
+	uniform  = Spread{Variation: Uniform, Linear: true, periodic: true, period: 1}
 	varying  = Spread{Variation: Varying}
 	warpwise = Spread{Variation: Varying, Linear: true}
 )
+
+// termOf gives a value that is not a sum a term of its own.
+func termOf(v Value) uint32 {
+	h := uint32(v) * 0x9e3779b1
+	return (h^h>>15)*0x85ebca6b | 1
+}
 
 // maxStride keeps the arithmetic of a Spread within 32 bits.
 const maxStride = 1 << 24
@@ -39,17 +47,25 @@ const maxStride = 1 << 24
 // PerWarp reports whether all lanes of a warp hold the same value.
 func (s Spread) PerWarp() bool { return s.Linear && s.Stride == 0 }
 
+func (s Spread) isConstant() bool { return s.periodic && s.period == 0 && s.Stride == 0 }
+
 // mix returns the spread of some function of two values.
 func (s Spread) mix(t Spread) Spread {
 	result := Spread{Variation: min(s.Variation, t.Variation), Linear: s.PerWarp() && t.PerWarp()}
 	if s.Variation == Varying || t.Variation == Varying {
 		result.Variation = Varying
+	} else if result.Variation == Uniform {
+		result = uniform
 	}
+	result.perBlock = s.perBlock || t.perBlock
 	return result
 }
 
 func (s Spread) add(t Spread) Spread {
 	sum := s.mix(t)
+	if sum.term = s.term + t.term; sum.term == 0 && s.term != 0 {
+		sum.Variation = Undecided
+	}
 	if !s.Linear || !t.Linear {
 		return sum
 	}
@@ -57,28 +73,32 @@ func (s Spread) add(t Spread) Spread {
 		sum.Variation = Undecided
 	}
 	sum.Linear, sum.Stride = true, s.Stride+t.Stride
-	if s.Exact && t.Exact {
-		sum.Exact, sum.Start, sum.Period = true, s.Start+t.Start, gcd(s.Period, t.Period)
+	if s.periodic && t.periodic {
+		sum.periodic, sum.start, sum.period = true, s.start+t.start, gcd(s.period, t.period)
 	}
 	return sum.scale(1)
 }
 
 func (s Spread) scale(by int64) Spread {
 	large := func(n int32) bool { return int64(n)*by > maxStride || int64(n)*by < -maxStride }
-	if by > maxStride || by < -maxStride || large(s.Stride) || large(s.Start) || large(s.Period) {
+	if by > maxStride || by < -maxStride || large(s.Stride) || large(s.start) || large(s.period) {
 		return s.mix(uniform)
 	}
-	s.Stride, s.Start, s.Period = s.Stride*int32(by), s.Start*int32(by), gcd(s.Period*int32(by), 0)
+	s.Stride, s.start, s.period = s.Stride*int32(by), s.start*int32(by), gcd(s.period*int32(by), 0)
+	s.term *= uint32(by)
 	return s
 }
 
 // either returns the spread of a value that is s or t, where all threads make the same choice.
 func (s Spread) either(t Spread) Spread {
 	result := s.mix(t)
+	if s.term == t.term {
+		result.term = s.term
+	}
 	if s.Linear && t.Linear && s.Stride == t.Stride {
 		result.Linear, result.Stride = true, s.Stride
-		if s.Exact && t.Exact {
-			result.Exact, result.Start, result.Period = true, s.Start, gcd(gcd(s.Period, t.Period), s.Start-t.Start)
+		if s.periodic && t.periodic {
+			result.periodic, result.start, result.period = true, s.start, gcd(gcd(s.period, t.period), s.start-t.start)
 		}
 	}
 	return result
@@ -92,7 +112,7 @@ func gcd(a, b int32) int32 {
 }
 
 func constantSpread(n int64) Spread {
-	return Spread{Variation: Uniform, Linear: true, Exact: true, Start: 1}.scale(n)
+	return Spread{Variation: Uniform, Linear: true, periodic: true, start: 1}.scale(n)
 }
 
 // Spread returns how an operand that inst reads differs between threads. For an address, that includes its offset.
@@ -137,7 +157,7 @@ func specialSpread(name, selector string) Spread {
 	switch name {
 	case "%tid":
 		if axis(selector) == 0 {
-			return Spread{Variation: Varying, Linear: true, Stride: 1, Exact: true}
+			return Spread{Variation: Varying, Linear: true, Stride: 1, periodic: true, term: termOf(argument)}
 		} else if axis(selector) != none {
 			return warpwise
 		}
@@ -147,7 +167,16 @@ func specialSpread(name, selector string) Spread {
 		return warpwise
 	case "%lanemask_eq", "%lanemask_le", "%lanemask_lt", "%lanemask_ge", "%lanemask_gt":
 		return varying
-	case "%ntid", "%ctaid", "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid", "%cluster_nctaid",
+	case "%ctaid":
+		s := uniform
+		s.perBlock = true
+		return s
+	case "%ntid":
+		if axis(selector) == 0 {
+			return uniform.scale(warpSize)
+		}
+		return uniform
+	case "%nctaid", "%clusterid", "%nclusterid", "%cluster_ctaid", "%cluster_nctaid",
 		"%cluster_ctarank", "%cluster_nctarank", "%gridid", "%dynamic_smem_size", "%total_smem_size":
 		return uniform
 	}

@@ -31,6 +31,9 @@ func (f *Func) setSpread(v Value, s Spread) {
 	if n := &f.numbers.of[v]; n.known && n.Var == nil && n.Exact() {
 		s = constantSpread(n.Lo)
 	}
+	if s.Variation != Uniform && s.term == 0 {
+		s.term = termOf(v)
+	}
 	f.spreads[v] = s
 }
 
@@ -52,7 +55,7 @@ func choose(condition, s, t Spread) Spread {
 	switch {
 	case condition.Variation == Uniform:
 		return s.either(t)
-	case s.Exact && s.Period == 0 && s == t:
+	case s.periodic && s.period == 0 && s == t:
 		return s
 	}
 	return s.mix(t).mix(condition)
@@ -74,7 +77,7 @@ func (f *Func) spreadPhi(phi Value) Spread {
 		default:
 			// The condition may only have skipped work that gives the same result, so it makes nothing Varying but constants.
 			t := f.spreads[from]
-			if condition.Variation == Varying && (!s.Exact || !t.Exact) {
+			if condition.Variation == Varying && (!s.isConstant() || !t.isConstant()) {
 				condition.Variation = Undecided
 			}
 			s = choose(condition, s, t)
@@ -85,9 +88,9 @@ func (f *Func) spreadPhi(phi Value) Spread {
 	}
 	for _, st := range steps {
 		by := f.spread(st.inst, st.by)
-		by.Start, by.Period = 0, gcd(by.Start, by.Period)
+		by.start, by.period = 0, gcd(by.start, by.period)
 		if !by.PerWarp() {
-			by.Linear, by.Exact = false, false
+			by.Linear, by.periodic = false, false
 		}
 		s = s.add(by)
 	}
@@ -124,6 +127,7 @@ func (f *Func) spreadLoad(inst int) Spread {
 	in := &f.fn.Insts[inst]
 	address, space := &in.Args[1], in.Op.Space
 	s := f.spread(inst, address).mix(uniform)
+	s.perBlock = false
 	if s.Variation == Varying {
 		return s
 	}
@@ -177,24 +181,27 @@ func (f *Func) spreadInteger(inst int) (Spread, bool) {
 		x, y := f.operand(inst, &in.Args[1]), f.operand(inst, &in.Args[2])
 		return a.add(b), fitsUnder(x, y) || fitsUnder(y, x)
 	}
+	if c := int64(b.start); b.isConstant() && o == opShl && 0 <= c && c < 31 {
+		return a.scale(1 << c), true
+	} else if b.isConstant() && o == opAnd && a.Variation == Uniform {
+		return a.mix(b).scale(c & -c), true
+	}
 	if a.Variation != Varying || b.Variation == Varying {
 		return a, false
 	}
 	return f.spreadPart(inst, a, b)
 }
 
-func (s Spread) constant() (int64, bool) {
-	return int64(s.Start), s.Exact && s.Period == 0 && s.Stride == 0
-}
-
 func (f *Func) spreadProduct(inst int, a, b Spread) Spread {
 	in := &f.fn.Insts[inst]
 	product := a.mix(b)
-	if _, ok := a.constant(); ok {
+	if a.isConstant() {
 		a, b = b, a
 	}
-	if by, ok := b.constant(); ok && !in.Op.Has(".hi") {
-		product = a.scale(by)
+	if b.isConstant() && !in.Op.Has(".hi") {
+		product = a.scale(int64(b.start))
+	} else if product.Variation == Uniform && !in.Op.Has(".hi") {
+		product = product.scale(int64(gcd(a.start, a.period)) * int64(gcd(b.start, b.period)))
 	} else if in.Op.Has(".hi") && a.Linear && product.Variation == Varying {
 		product.Variation = Undecided // a division, as below
 	}
@@ -209,8 +216,6 @@ func (f *Func) spreadPart(inst int, a, b Spread) (Spread, bool) {
 	o := f.opcodes[inst]
 	c, known := f.operand(inst, &f.fn.Insts[inst].Args[2]).Const()
 	switch {
-	case o == opShl && known && 0 <= c && c < 31:
-		return a.scale(1 << c), true
 	case !a.Linear:
 	case o == opShr && known && 0 <= c && c < 31:
 		return f.quotient(a, 1<<c), true
@@ -246,19 +251,19 @@ func (f *Func) quotient(index Spread, by int64) Spread {
 // spreadComparison returns the spread of a setp, given that of the difference of its operands.
 func (f *Func) spreadComparison(inst int, d Spread) Spread {
 	s := d.mix(uniform)
-	if !d.Exact || d.Stride != 1 && d.Stride != -1 {
+	if !d.periodic || d.Stride != 1 && d.Stride != -1 {
 		return s
 	}
 	// The result changes where %tid.x reaches edge, modulo the period.
-	edge, rel := -d.Start*d.Stride, relation(&f.fn.Insts[inst])
+	edge, rel := -d.start*d.Stride, relation(&f.fn.Insts[inst])
 	if rel == ".eq" || rel == ".ne" {
 		return s
 	}
 	if (rel == ".le" || rel == ".gt") == (d.Stride == 1) {
 		edge++
 	}
-	s.Linear = edge%warpSize == 0 && d.Period%warpSize == 0
-	if d.Period >= warpSize && edge%d.Period == 0 {
+	s.Linear = edge%warpSize == 0 && d.period%warpSize == 0
+	if d.period >= warpSize && edge%d.period == 0 {
 		s.Variation = Undecided // for (i = tid; i < 1024; i += 256) is written for blocks of 256 threads
 	}
 	return s

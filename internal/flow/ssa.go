@@ -219,7 +219,7 @@ func (f *Func) rename() {
 	s := &f.ssa
 	for i := range s.regs {
 		s.regs[i].current = unwritten
-		if f.fn.Regs[i].Role == sema.FuncParam {
+		if role := f.fn.Regs[i].Role; role != sema.Ordinary && role != sema.FuncResult {
 			s.regs[i].current = argument
 		}
 	}

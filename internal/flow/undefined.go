@@ -54,7 +54,7 @@ func (f *Func) UndefinedReads() []UndefinedRead {
 	for _, b := range f.order {
 		for i, end := f.insts(b); i < end; i++ {
 			for _, r := range f.ssa.readsOf(i) {
-				if !u.raw[r.value] || reported[r.reg] || !f.CanRun(i) {
+				if !u.raw[r.value] || reported[r.reg] || !f.CanRun(i) || f.convertsHalf(i) {
 					continue
 				}
 				if at, sink := f.trace(i, r.reg); sink != noSink {
@@ -172,8 +172,20 @@ func (f *Func) spoils(inst int, bad func(read) bool) bool {
 		return all(in.Args[1].Elems)
 	case o == opCvt:
 		return all(in.Args[1:])
+	case o == opAnd && in.Args[2].Kind == isa.Int && clearsBytes(in.Args[2].Value):
+		return false
 	}
 	return slices.ContainsFunc(f.ssa.readsOf(inst), bad)
+}
+
+// clearsBytes reports whether a mask makes room for bytes that are then put in, as a register is filled piece by piece.
+func clearsBytes(mask int64) bool {
+	for rest := uint64(mask); rest != 0; rest >>= 8 {
+		if b := uint8(rest); b != 0 && b != 0xff {
+			return false
+		}
+	}
+	return mask != 0xff && mask != 0xffff && mask != 0xffffffff
 }
 
 // trace follows what an instruction reads from a register, up to the first sink.
@@ -202,7 +214,7 @@ func (f *Func) trace(start int, reg int32) (at int, sink Sink) {
 		}
 		if f.passesOn(inst) {
 			for v, end := f.ssa.writesOf(inst); v < end; v++ {
-				add(v, computed || f.opcodes[inst] != opMov && u.garbage[v])
+				add(v, computed || !f.copies(inst) && u.garbage[v])
 			}
 		}
 		return noSink
@@ -223,6 +235,12 @@ func (f *Func) trace(start int, reg int32) (at int, sink Sink) {
 	return none, noSink
 }
 
+// copies reports whether an instruction only moves bits around.
+func (f *Func) copies(inst int) bool {
+	o := f.opcodes[inst]
+	return o == opMov || o == opSplice || o == opCvt && !slices.ContainsFunc(f.fn.Insts[inst].Op.Types, func(t isa.Type) bool { return !isIntegral(t) })
+}
+
 // sinkOf says what effect an instruction gives to a register that it reads.
 func (f *Func) sinkOf(inst int, reg int32, computed bool) Sink {
 	in, o := &f.fn.Insts[inst], f.opcodes[inst]
@@ -239,16 +257,29 @@ func (f *Func) sinkOf(inst int, reg int32, computed bool) Sink {
 		}
 	}
 	switch mnemonic := in.Op.Mnemonic; {
-	case o == opStore && !computed && f.mayBePadding(inst):
+	case o == opStore && !computed && f.mayBePadding(inst, reg):
 	case o == opStore, o == opAtomic, mnemonic == "stmatrix", mnemonic == "sust", mnemonic == "wmma" && in.Op.Has(".store"):
 		return Stored
 	}
 	return noSink
 }
 
-// mayBePadding reports whether a store of an undefined register is one that compilers make of correct code.
-func (f *Func) mayBePadding(inst int) bool {
-	return f.fn.Insts[inst].Op.Space == isa.Param
+// mayBePadding reports whether a store of an undefined register is one that compilers make of correct
+// code: for an argument that is not used, an empty struct on the stack, or the fourth lane of a triple.
+func (f *Func) mayBePadding(inst int, reg int32) bool {
+	in := &f.fn.Insts[inst]
+	if v := f.Number(inst, &in.Args[0]).Var; in.Op.Space == isa.Param || in.Op.Width() == 1 && v != nil && v.Space == isa.Local {
+		return true
+	}
+	lanes := in.Args[1].Elems
+	return len(lanes) == 4 && findRead(lanes[:3], reg) == nil
+}
+
+// convertsHalf reports whether an instruction widens a half, and only on some paths. CUDA's headers do that in inline
+// assembly, so the compiler cannot drop it from the dead branches of a template as it drops other work on undefined values.
+func (f *Func) convertsHalf(inst int) bool {
+	t := operandType(&f.fn.Insts[inst])
+	return f.opcodes[inst] == opCvt && (t == isa.F16 || t == isa.BF16) && !f.PostDominates(inst, 0)
 }
 
 func (f *Func) readOperand(inst int, reg int32) *isa.Operand {
