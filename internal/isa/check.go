@@ -59,7 +59,7 @@ func (op *Op) Check(env *Env, args []Operand) *Problem {
 		markAll(&args[i], Read|Written)
 	}
 	if !op.Known() {
-		return op.problem
+		return op.problem()
 	}
 	return explainOperands(op, env, args)
 }

@@ -104,12 +104,13 @@ type miss struct {
 // nearestMisses returns the forms that need the fewest changes to the spelling.
 func nearestMisses(op *Op, forms []*form) []miss {
 	var nearest []miss
+	least := 0
 	for _, f := range forms {
 		m := f.miss(op.Modifiers)
-		if len(nearest) > 0 && m.cost() < nearest[0].cost() {
-			nearest = nearest[:0]
-		}
-		if len(nearest) == 0 || m.cost() == nearest[0].cost() {
+		switch cost := m.cost(); {
+		case nearest == nil || cost < least:
+			nearest, least = append(nearest[:0], m), cost
+		case cost == least:
 			nearest = append(nearest, m)
 		}
 	}

@@ -9,14 +9,10 @@ type hook func(op *Op, env *Env, args []Operand) *Problem
 // hookNamed returns the function for a clause "check name".
 func hookNamed(name string) hook {
 	switch name {
-	case "fullAddress":
-		return fullAddress
 	case "genericAddress":
 		return genericAddress
-	case "movedAddress":
-		return movedAddress
-	case "fullPointer":
-		return fullPointer
+	case "wideHandle":
+		return wideHandle
 	case "someThreads":
 		return someThreads
 	case "alignment":

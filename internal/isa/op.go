@@ -2,6 +2,7 @@ package isa
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
@@ -19,7 +20,7 @@ type Op struct {
 	Vector    int    // the N of .vN, or 1
 
 	signatures []signature
-	problem    *Problem // why there are no signatures
+	problem    func() *Problem // why there are no signatures
 }
 
 // A signature is one list of operands that a spelling takes, and the clauses that then apply.
@@ -43,7 +44,7 @@ func Lookup(opcode *ast.Opcode) *Op {
 	if lenient := withoutOverlooked(op); lenient != nil {
 		return lenient
 	}
-	op.problem = explainSpelling(op)
+	op.problem = sync.OnceValue(func() *Problem { return explainSpelling(op) })
 	return op
 }
 

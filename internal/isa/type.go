@@ -1,6 +1,9 @@
 package isa
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A Type is the type of a register, variable or instruction.
 type Type uint8
@@ -92,14 +95,15 @@ var typeInfos = [...]typeInfo{
 }
 
 // ParseType returns the type with a name such as ".u32", or NoType.
-func ParseType(name string) Type {
+func ParseType(name string) Type { return typesByName()[name] }
+
+var typesByName = sync.OnceValue(func() map[string]Type {
+	types := make(map[string]Type, len(typeInfos))
 	for t, info := range typeInfos {
-		if info.name == name {
-			return Type(t)
-		}
+		types[info.name] = Type(t)
 	}
-	return NoType
-}
+	return types
+})
 
 func (t Type) String() string { return typeInfos[t].name }
 

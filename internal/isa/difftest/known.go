@@ -1,0 +1,39 @@
+package difftest
+
+import (
+	"regexp"
+	"sync"
+)
+
+// A Difference is a way in which the validator is known to disagree with ptxas, and the reason.
+type Difference struct {
+	// Pattern matches "instruction => message of ptxas". The message is empty for a false alarm.
+	Pattern *regexp.Regexp
+	Reason  string
+}
+
+func difference(pattern, reason string) Difference {
+	return Difference{regexp.MustCompile(pattern), reason}
+}
+
+// Differences returns all the known differences. The live comparison fails on any other.
+var Differences = sync.OnceValue(func() []Difference {
+	return []Difference{
+		difference(`(\.x|\+4|function|kernel)\b.* => (Parsing error near '(\.x|\+)'|Call argument '\w+' has illegal state space)`,
+			"ptxas expands some instructions, such as div.rn and rem.u64, as text, and cannot read its own expansion "+
+				"if an operand is v.x, name+4 or a function. Which ones it expands depends on the target"),
+		difference(`\[%[bus](8|16)\b.* => Arguments mismatch for instruction '(mov|cvt|add)'`,
+			"an address in an 8-bit or 16-bit register passes the checks of ptxas, and then breaks some of its expansions"),
+		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
+	}
+})
+
+// Known returns the known difference that a result is an example of, or nil.
+func (r Result) Known() *Difference {
+	for i, d := range Differences() {
+		if d.Pattern.MatchString(r.Text + " => " + r.Ptxas) {
+			return &Differences()[i]
+		}
+	}
+	return nil
+}
