@@ -1,0 +1,147 @@
+package lint
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/ptxtext"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+// minShared is the least PTX that is worth waking a second worker for.
+const minShared = 64 << 10
+
+func (l *Linter) checkImage(w *worker, u *Unit, img *Image) {
+	p := &Pass{Options: u.Options, Node: img.Node, Unit: u, Image: img, worker: w}
+	var err error
+	if img.Node.Kind == artifact.PTX {
+		err = l.checkPTX(p)
+	} else {
+		err = checkCubin(p)
+	}
+	if damage, ok := errors.AsType[*artifact.Damage](err); ok {
+		p.found = append(p.found, reportDamage(u.Options, damage)...)
+	} else if err != nil {
+		l.fail(err)
+	}
+	img.found = p.found
+}
+
+func checkCubin(p *Pass) error {
+	data, err := p.Node.Decode(p.worker.buf)
+	if err != nil {
+		return err
+	}
+	p.worker.buf = data
+	f, err := cubin.Parse(data)
+	if bad, ok := errors.AsType[*cubin.FormatError](err); ok {
+		return &artifact.Damage{Node: p.Node, Path: p.Node.Path(), Off: bad.Off, Msg: bad.Msg}
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", p.Node.Path(), err)
+	}
+	p.Image.sumUpCubin(f)
+	p.Unit.Compat.SawCubin(p.Image.index, f)
+	p.each(func(r *Rule) {
+		if r.Cubin != nil {
+			r.Cubin(p, f)
+		}
+	})
+	return nil
+}
+
+func (l *Linter) checkPTX(p *Pass) error {
+	data, err := p.Node.Bytes()
+	if err != nil {
+		return err
+	}
+	var src string
+	src, p.Faults = ptxtext.Decode(data)
+	m := sema.NewModule(parser.Parse(src), sema.Options{Relocatable: p.Unit.LinkedLater(), Profile: p.Profile})
+	p.Module = m
+	l.checkFuncs(p)
+	if l.ctx.Err() != nil {
+		return nil
+	}
+	m.Finish()
+	p.Image.sumUpPTX(m)
+	p.Unit.Compat.SawPTX(p.Image.index, m)
+
+	problems := m.AllProblems()
+	p.each(func(r *Rule) {
+		for i := range problems {
+			if slices.Contains(r.Codes, problems[i].Code) {
+				p.reportProblem(&problems[i])
+			}
+		}
+		if r.Module != nil {
+			r.Module(p, m)
+		}
+	})
+	text := &placer{node: p.Node, module: m}
+	for _, d := range p.found {
+		text.place(d)
+	}
+	p.Image.suppressions = text.suppressions()
+	return nil
+}
+
+func (p *Pass) reportProblem(problem *sema.Problem) {
+	d := p.Reportf(problem.Span, "%s", problem.Msg).Help("%s", problem.Help).About(problem.Symbol).From(problem.Loc)
+	for _, note := range problem.Notes {
+		d.Note(note.Span, "%s", note.Msg)
+	}
+	if p.rule.Problem != nil {
+		p.rule.Problem(p, problem, d)
+	}
+}
+
+// checkFuncs checks the bodies one at a time, and shares them with workers as those fall idle.
+func (l *Linter) checkFuncs(p *Pass) {
+	funcs, size := p.Module.Funcs, len(p.Module.File.Src)
+	found := make([][]*Diagnostic, len(funcs))
+	var next atomic.Int64
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+
+	var work func(w *worker)
+	work = func(w *worker) {
+		own := *p
+		own.worker = w
+		for i := next.Add(1) - 1; i < int64(len(funcs)) && l.ctx.Err() == nil; i = next.Add(1) - 1 {
+			fn := funcs[i]
+			if !fn.HasBody() {
+				continue
+			}
+			if size-int(fn.Decl.Body.Hi) >= minShared {
+				select {
+				case helper := <-l.idle:
+					helpers.Go(func() {
+						defer func() { l.idle <- helper }()
+						l.guard(p.Node, func() { work(helper) })
+					})
+				default:
+				}
+			}
+			found[i] = own.checkFunc(fn)
+		}
+	}
+	work(p.worker)
+	helpers.Wait()
+	p.found = slices.Concat(found...)
+}
+
+func (p *Pass) checkFunc(fn *sema.Function) []*Diagnostic {
+	p.fn, p.flow, p.found = p.worker.checker.Func(p.Module, fn), nil, nil
+	p.each(func(r *Rule) {
+		if r.Func != nil {
+			r.Func(p, p.fn)
+		}
+	})
+	return p.found
+}

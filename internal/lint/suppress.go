@@ -1,0 +1,143 @@
+package lint
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+const suppressionMark = "ptxlint:"
+
+// A Suppression is a comment in PTX that hides findings:
+//
+//	// ptxlint: ignore rule-a, rule-b -- an optional reason
+//	// ptxlint: ignore-file rule-a
+//
+// After code, ignore covers that line. On a line of its own it covers the next line of code. If a function
+// starts on the covered line, it covers all of that function.
+type Suppression struct {
+	Verb   string   // "ignore" or "ignore-file", if the comment is well formed
+	Rules  []string // as written
+	Unused []string // those of Rules that hid nothing
+
+	firstLine, lastLine int
+	at                  Diagnostic // the place of the comment
+}
+
+// Valid reports whether the comment has a known verb and at least one rule.
+func (s *Suppression) Valid() bool {
+	return (s.Verb == "ignore" || s.Verb == "ignore-file") && len(s.Rules) > 0
+}
+
+// suppressions finds the suppression comments of a module.
+func (t *placer) suppressions() []*Suppression {
+	src := t.module.File.Src
+	if !strings.Contains(src, suppressionMark) {
+		return nil
+	}
+	var all, waiting []*Suppression
+	var codeEnd uint32
+	for token := range parser.Tokens(src) {
+		if token.Kind != parser.Comment {
+			for _, s := range waiting {
+				t.cover(s, token.Lo)
+			}
+			waiting, codeEnd = nil, token.Hi
+			continue
+		}
+		s := parseSuppression(token.In(src))
+		if s == nil {
+			continue
+		}
+		s.at.span = token.Span
+		t.place(&s.at)
+		all = append(all, s)
+		if codeEnd > t.index().Line(s.at.ptxLine).Lo {
+			t.cover(s, codeEnd-1)
+		} else {
+			waiting = append(waiting, s)
+		}
+	}
+	return all
+}
+
+func parseSuppression(comment string) *Suppression {
+	text := strings.TrimSpace(strings.TrimSuffix(comment[len("//"):], "*/"))
+	text, ok := strings.CutPrefix(text, suppressionMark)
+	if !ok {
+		return nil
+	}
+	text, _, _ = strings.Cut(text, " -- ")
+	s := &Suppression{}
+	if words := strings.Fields(strings.ReplaceAll(strings.Clone(text), ",", " ")); len(words) > 0 {
+		s.Verb, s.Rules, s.Unused = words[0], words[1:], slices.Clone(words[1:])
+	}
+	return s
+}
+
+// cover makes s cover the line that holds an offset, and the rest of any function that starts there.
+func (t *placer) cover(s *Suppression, off uint32) {
+	s.firstLine, _ = t.index().Position(off)
+	s.lastLine = s.firstLine
+	line, decls := t.index().Line(s.firstLine), t.module.File.Decls
+	if i := sort.Search(len(decls), func(i int) bool { return decls[i].Pos().Lo >= line.Lo }); i < len(decls) {
+		if fn, ok := decls[i].(*ast.Func); ok && fn.Lo < line.Hi {
+			s.lastLine, _ = t.index().Position(fn.Hi - 1)
+		}
+	}
+}
+
+// hides reports whether s covers a finding in its own image, and records the use.
+func (s *Suppression) hides(d *Diagnostic) bool {
+	inRange := s.Verb == "ignore-file" || s.Verb == "ignore" && s.firstLine <= d.ptxLine && d.ptxLine <= s.lastLine && d.ptxLine > 0
+	names := func(name string) bool { return name == d.Rule.Name || name == d.Rule.Group }
+	if !inRange || !slices.ContainsFunc(s.Rules, names) {
+		return false
+	}
+	s.Unused = slices.DeleteFunc(s.Unused, names)
+	return true
+}
+
+// suppress drops the findings that comments hide, and adds those about the comments themselves.
+func (j *Job) suppress(found []*Diagnostic) []*Diagnostic {
+	comments := map[*artifact.Node][]*Suppression{}
+	for _, u := range j.units {
+		for _, img := range u.Images {
+			if img.suppressions != nil {
+				comments[img.Node] = img.suppressions
+			}
+		}
+	}
+	found = slices.DeleteFunc(found, func(d *Diagnostic) bool {
+		hidden := false
+		for _, s := range comments[d.Node] {
+			hidden = s.hides(d) || hidden
+		}
+		return hidden
+	})
+	for _, u := range j.units {
+		for _, img := range u.Images {
+			for _, s := range img.suppressions {
+				found = append(found, s.check(u, img)...)
+			}
+		}
+	}
+	return found
+}
+
+func (s *Suppression) check(u *Unit, img *Image) []*Diagnostic {
+	p := &Pass{Options: u.Options, Node: img.Node, Unit: u, Image: img}
+	p.each(func(r *Rule) {
+		if r.Suppression != nil {
+			r.Suppression(p, s)
+		}
+	})
+	for _, d := range p.found {
+		d.Line, d.Column, d.Excerpt, d.ptxLine = s.at.Line, s.at.Column, s.at.Excerpt, s.at.ptxLine
+	}
+	return p.found
+}
