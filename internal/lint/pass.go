@@ -45,15 +45,15 @@ func (p *Pass) Reportf(at ast.Span, format string, args ...any) *Diagnostic {
 // Flow returns the analyses of the function of a Func hook. All rules share them.
 func (p *Pass) Flow() *flow.Func {
 	if p.flow == nil {
-		p.flow = p.worker.analyzer.Func(p.Module, p.fn)
+		p.flow = p.worker.analyzer.Func(p.fn)
 	}
 	return p.flow
 }
 
-// Selected reports whether the rule with a name runs too.
+// Selected reports whether a rule, or some rule of a group, runs too.
 func (p *Pass) Selected(name string) bool {
 	for _, rule := range p.Rules {
-		if rule.Name == name {
+		if rule.Matches(name) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/buildpath"
 	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
@@ -82,27 +83,12 @@ func OwnSource(frames []Source) Source {
 	for i := len(frames) - 1; i >= 0; i-- {
 		switch frame := frames[i]; {
 		case frame.File == "" || frame.Line == 0:
-		case own.File == "" || isSystemHeader(own.File) && !isSystemHeader(frame.File):
+		case own.File == "" || buildpath.IsSystem(own.File) && !buildpath.IsSystem(frame.File):
 			own = frame
-		case frame.File == own.File && !isSystemHeader(own.File):
+		case frame.File == own.File && !buildpath.IsSystem(own.File):
 			own = frame
 		}
 	}
 	own.File = strings.Clone(own.File)
 	return own
-}
-
-// isSystemHeader knows the folders of the CUDA toolkit, as its installers and conda lay it out, and of
-// the host compilers.
-func isSystemHeader(path string) bool {
-	path = strings.ToLower(strings.ReplaceAll(path, `\`, "/"))
-	for _, folder := range []string{
-		"/usr/include/", "/usr/local/cuda", "/opt/cuda/", "/bin/../", "-linux/include/", "/include/crt/", "/include/cccl/",
-		"/include/c++/", "/lib/clang/", "/nvidia gpu computing toolkit/", "/microsoft visual studio",
-	} {
-		if strings.Contains(path, folder) {
-			return true
-		}
-	}
-	return false
 }

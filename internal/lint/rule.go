@@ -3,6 +3,7 @@ package lint
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
@@ -67,6 +68,21 @@ type Rule struct {
 	Suppression func(*Pass, *Suppression)     // each suppression comment, after all the other hooks
 }
 
+// Matches reports whether a name is that of the rule or of its group.
+func (r *Rule) Matches(name string) bool { return name == r.Name || name == r.Group && name != "" }
+
+// Names returns the names of rules and of their groups, sorted.
+func Names(rules []*Rule) []string {
+	var all []string
+	for _, r := range rules {
+		if all = append(all, r.Name); r.Group != "" {
+			all = append(all, r.Group)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
 // Options say how the code in one input will be used, and which rules check it.
 type Options struct {
 	GPUs        []hardware.GPU
@@ -76,7 +92,8 @@ type Options struct {
 	Profile     sema.Profile
 	OptiXParams string
 
-	Rules []*Rule
+	Rules   []*Rule // those that run
+	Catalog []*Rule // all that exist
 	// Adjust, if set, may change the severity of a finding, and drops it by returning false.
 	Adjust func(*Diagnostic) bool
 }

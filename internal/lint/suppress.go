@@ -94,11 +94,10 @@ func (t *placer) cover(s *Suppression, off uint32) {
 // hides reports whether s covers a finding in its own image, and records the use.
 func (s *Suppression) hides(d *Diagnostic) bool {
 	inRange := s.Verb == "ignore-file" || s.Verb == "ignore" && s.firstLine <= d.ptxLine && d.ptxLine <= s.lastLine && d.ptxLine > 0
-	names := func(name string) bool { return name == d.Rule.Name || name == d.Rule.Group }
-	if !inRange || !slices.ContainsFunc(s.Rules, names) {
+	if !inRange || !slices.ContainsFunc(s.Rules, d.Rule.Matches) {
 		return false
 	}
-	s.Unused = slices.DeleteFunc(s.Unused, names)
+	s.Unused = slices.DeleteFunc(s.Unused, d.Rule.Matches)
 	return true
 }
 

@@ -1,0 +1,51 @@
+// Package buildpath finds and judges the paths that compilers leave in GPU code.
+package buildpath
+
+import "strings"
+
+// IsAbsolute reports whether a path starts at a root, on any system.
+func IsAbsolute(path string) bool {
+	// Reproducible builds use /proc/self/cwd in place of the real folder.
+	return len(path) > 1 && path[0] == '/' && !strings.HasPrefix(path, "/proc/self/cwd") ||
+		hasDrive(path) || strings.HasPrefix(path, `\\`)
+}
+
+func hasDrive(path string) bool {
+	return len(path) > 3 && isLetter(path[0]) && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func segments(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+}
+
+// User returns the name of the user whose home folder a path is in, or "".
+func User(path string) string {
+	const maxDepth = 4 // as in /mnt/c/Users/name
+	parts := segments(path)
+	for i := 0; i+1 < len(parts) && i < maxDepth; i++ {
+		switch strings.ToLower(parts[i]) {
+		case "home", "users", "documents and settings":
+			if name := parts[i+1]; name != "Public" && name != "Shared" && name != "Default" && name != ".." && name != "." {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// IsSystem reports whether a path lies in the CUDA toolkit, as its installers and conda lay it out, or
+// among the headers of a host compiler.
+func IsSystem(path string) bool {
+	path = strings.ToLower(strings.ReplaceAll(path, `\`, "/"))
+	for _, folder := range []string{
+		"/usr/include/", "/usr/local/cuda", "/opt/cuda/", "/bin/../", "-linux/include/", "/include/crt/", "/include/cccl/",
+		"/include/c++/", "/lib/clang/", "/nvidia gpu computing toolkit/", "/microsoft visual studio",
+	} {
+		if strings.Contains(path, folder) {
+			return true
+		}
+	}
+	return false
+}

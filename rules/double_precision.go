@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+var doublePrecision = &lint.Rule{
+	Name:     "double-precision",
+	Severity: lint.Note,
+	Summary:  "FP64 arithmetic",
+	Doc: "Most GPUs outside data centers run FP64 at 1/32 or 1/64 of the speed of FP32. This is a note, because much " +
+		"code means to use doubles. It is a warning if a `--gpu` has slow FP64, and under OptiX, which warns with no location.\n\n" +
+		"There is one finding for each function. Moves, loads, stores and conversions do not count, nor does the " +
+		"slow path of `sinf` and its kin. Cubins are checked from sm_70 on. Build with `-lineinfo` to get source lines.",
+	Bad:       "ld.param.f64 %fd1, [data];\nmul.f64 %fd2, %fd1, %fd1;",
+	Good:      "ld.param.f32 %f1, [data];\nmul.f32 %f2, %f1, %f1;",
+	PerSymbol: true,
+	Func: func(p *lint.Pass, fn *sema.Func) {
+		insts := fp64Insts(fn)
+		if len(insts) > 0 && p.Selected(doublePromotionName) {
+			insts = without(insts, promotedInsts(p, fn, insts))
+		}
+		if len(insts) > 0 {
+			reportDoubles(p, fn.Name, fp64InPTX(fn, insts), fn.Module.Profile.IsOptiX())
+		}
+	},
+	Cubin: func(p *lint.Pass, f *cubin.File) {
+		for _, fn := range f.Functions {
+			found := fn.FP64()
+			if p.Selected(doublePromotionName) {
+				found.Arithmetic = without(found.Arithmetic, found.Promoted)
+			}
+			if len(found.Arithmetic) > 0 && !isMathHelper(fn.Name) {
+				reportDoubles(p, fn.Name, fp64InSASS(fn, found.Arithmetic), false)
+			}
+		}
+	},
+}
+
+func reportDoubles(p *lint.Pass, function string, use fp64Use, underOptiX bool) {
+	d := use.report(p, function, names.Demangle(function)+" computes in double precision").
+		Help("use float where its precision is enough, or ignore double-precision if doubles are intended")
+	if underOptiX || slices.ContainsFunc(p.GPUs, hardware.GPU.SlowFP64) {
+		d.As(lint.Warning)
+	}
+}

@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var duplicateKernel = &lint.Rule{
+	Name:     "duplicate-kernel",
+	Severity: lint.Warning,
+	Summary:  "one kernel compiled into several fatbins of a file",
+	Doc: "A template or static kernel in a header is compiled again in every translation unit that uses it, and the " +
+		"host linker cannot merge the copies. Copies have the same name, target and size, and lie in one library, " +
+		"program or archive. The largest waste comes first, in bytes before compression.\n\n" +
+		"Relocatable code is left out, because the device linker merges it; so is code that only a scan finds.",
+	File: func(p *lint.Pass, units []*lint.Unit) {
+		for _, k := range repeatedKernels(units) {
+			var places []string
+			for _, u := range k.units {
+				places = append(places, u.Node.Path()[len(k.file.Path())+1:])
+			}
+			d := p.Reportf(ast.Span{}, "%s is compiled into %d fatbins, which wastes %d bytes", names.Demangle(k.name), len(k.units), k.wasted).
+				About(k.name).Note(ast.Span{}, "it is in %s", term.List(places, 4)).
+				Help("define or instantiate it in one .cu file, and declare it elsewhere (extern template, for a template)")
+			d.Node = k.file
+		}
+	},
+}
+
+type kernelInFile struct {
+	file *artifact.Node
+	name string
+}
+
+type repeatedKernel struct {
+	kernelInFile
+	units  []*lint.Unit
+	wasted int64
+}
+
+func repeatedKernels(units []*lint.Unit) []*repeatedKernel {
+	type code struct {
+		kernelInFile
+		kind   artifact.Kind
+		target arch.Target
+		size   int64
+	}
+	var repeated []*repeatedKernel
+	byName := map[kernelInFile]*repeatedKernel{}
+	firstIn := map[code]*lint.Unit{}
+	for _, u := range units {
+		if u.Node.Found != artifact.Section || u.Relocatable {
+			continue
+		}
+		file := u.Node.File()
+		if file.Parent != nil && file.Parent.Kind == artifact.Archive {
+			file = file.Parent
+		}
+		for _, img := range u.Images {
+			for _, s := range img.Symbols {
+				if s.Kind != lint.Kernel {
+					continue
+				}
+				c := code{kernelInFile{file, s.Name}, img.Node.Kind, img.Target, s.Size}
+				first := firstIn[c]
+				if first == nil || first == u {
+					firstIn[c] = u
+					continue
+				}
+				k := byName[c.kernelInFile]
+				if k == nil {
+					k = &repeatedKernel{kernelInFile: c.kernelInFile, units: []*lint.Unit{first}}
+					byName[c.kernelInFile], repeated = k, append(repeated, k)
+				}
+				if k.wasted += s.Size; k.units[len(k.units)-1] != u {
+					k.units = append(k.units, u)
+				}
+			}
+		}
+	}
+	// CUB puts this kernel in every translation unit on purpose, to ask which architecture it was built for.
+	repeated = slices.DeleteFunc(repeated, func(k *repeatedKernel) bool { return names.Base(k.name) == "EmptyKernel" })
+	slices.SortStableFunc(repeated, func(a, b *repeatedKernel) int { return cmp.Compare(b.wasted, a.wasted) })
+	return repeated
+}

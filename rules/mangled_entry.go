@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/optix"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var mangledEntry = &lint.Rule{
+	Name:     "mangled-entry",
+	Severity: lint.Warning,
+	Summary:  `a kernel that lacks extern "C" in a module that is loaded by name`,
+	Doc: "C++ mangles a kernel's name, so `cuModuleGetFunction` with the name from the source gives " +
+		"`CUDA_ERROR_NOT_FOUND`. OptiX 7 and later know a program by the start of its name, so there it is an error.\n\n" +
+		"There is no finding for a template instance or a kernel with internal linkage, which cannot be `extern \"C\"`; " +
+		"for a name that `--entry` gives in its mangled form; for code that the CUDA runtime registers, or that only " +
+		"a scan finds; or for legacy OptiX programs, which are mangled by design.",
+	Bad:  ".visible .entry _Z5scalePf(.param .u64 x) { ret; }",
+	Good: ".visible .entry scale(.param .u64 x) { ret; }",
+	Module: func(p *lint.Pass, m *sema.Module) {
+		for _, fn := range m.Funcs {
+			if !fn.HasBody() || m.Profile == sema.OptiXLegacy || !names.IsMangled(fn.Name) {
+				continue
+			}
+			if _, program := optix.KindOf(names.Base(fn.Name)); program && m.Profile == sema.OptiX {
+				reportMangledProgram(p, fn)
+			} else if fn.Entry {
+				checkKernelName(p, fn.Name, fn.Decl.Name.Span)
+			}
+		}
+	},
+	Cubin: func(p *lint.Pass, f *cubin.File) {
+		for _, kernel := range f.Kernels() {
+			checkKernelName(p, kernel.Name, ast.Span{})
+		}
+	},
+}
+
+func reportMangledProgram(p *lint.Pass, fn *sema.Function) {
+	// Only a function that other modules can see was meant as a callable.
+	if names.IsTemplate(fn.Name) || !fn.Entry && fn.Linkage == sema.Internal {
+		return
+	}
+	p.Reportf(fn.Decl.Name.Span, "program %s is mangled as %s, so OptiX cannot find it", names.Demangle(fn.Name), fn.Name).
+		As(lint.Error).About(fn.Name).Help(`declare %s as extern "C"`, names.Base(fn.Name))
+}
+
+func checkKernelName(p *lint.Pass, name string, at ast.Span) {
+	if !p.Unit.LoadedByName() || !names.IsMangled(name) || names.IsTemplate(name) ||
+		hasInternalLinkage(name) || slices.Contains(p.Entries, name) {
+		return
+	}
+	p.Reportf(at, "kernel %s is mangled, so cuModuleGetFunction needs %q, not %q", names.Demangle(name), name, names.Base(name)).
+		About(name).Help(`%s, or pass --entry with the mangled name if the host uses that`, unmangleAdvice(name))
+}
+
+// hasInternalLinkage knows static functions and those in an unnamed namespace, by the Itanium ABI's marks.
+func hasInternalLinkage(name string) bool {
+	return strings.HasPrefix(name, "_ZL") || strings.Contains(name, "_GLOBAL__N_") || strings.Contains(name, "_INTERNAL_")
+}
+
+func unmangleAdvice(name string) string {
+	// rustc's older scheme ends a name with 17h, 16 hexadecimal digits and E.
+	if hash := len(name) - len("17h0123456789abcdefE"); strings.HasPrefix(name, "_R") || hash > 0 && strings.HasPrefix(name[hash:], "17h") && strings.HasSuffix(name, "E") {
+		return "mark it #[no_mangle]"
+	}
+	return `declare it extern "C"`
+}

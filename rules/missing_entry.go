@@ -1,0 +1,201 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/optix"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var missingEntry = &lint.Rule{
+	Name:     "missing-entry",
+	Severity: lint.Error,
+	Summary:  "a name given with --entry that the code does not have",
+	Doc: "`--entry` names what the host looks up: a kernel, a variable or an OptiX program. The driver answers a " +
+		"wrong name with `CUDA_ERROR_NOT_FOUND`; this rule offers the nearest names instead.\n\n" +
+		"A name may be in any of the inputs. In a fatbin that has it, every image must have it, or with `--gpu`, " +
+		"every image that those GPUs use. Legacy OptiX programs match by their plain name.",
+	Bad:  "// ptxlint --entry scale\n.visible .entry scale_0d1d() { ret; }",
+	Good: "// ptxlint --entry scale\n.visible .entry scale() { ret; }",
+	Run: func(p *lint.Pass, units []*lint.Unit) {
+		var entries []string
+		wanting := map[string][]*lint.Unit{}
+		for _, u := range units {
+			for _, entry := range u.Options.Entries {
+				if wanting[entry] == nil {
+					entries = append(entries, entry)
+				}
+				wanting[entry] = append(wanting[entry], u)
+			}
+		}
+		for _, entry := range entries {
+			checkEntry(p, entry, wanting[entry])
+		}
+	},
+}
+
+func checkEntry(p *lint.Pass, entry string, units []*lint.Unit) {
+	var partial *lint.Unit
+	var lacking []*lint.Image
+	for _, u := range units {
+		have, lack := splitByEntry(u, entry)
+		if have && len(lack) == 0 {
+			return
+		}
+		if have && partial == nil {
+			partial, lacking = u, lack
+		}
+	}
+	if partial == nil {
+		reportAbsent(p, entry, units)
+		return
+	}
+	var targets []string
+	for _, img := range lacking {
+		targets = append(targets, img.Target.String())
+	}
+	p.Reportf(ast.Span{}, "%s is missing from the code for %s, where looking it up gives CUDA_ERROR_NOT_FOUND", entry, term.List(slices.Compact(targets), 6)).
+		In(partial, lacking[0], 0).About(entry).Help("declare it for every architecture, and test __CUDA_ARCH__ only inside its body")
+}
+
+// splitByEntry tells whether some image of u has the entry, and lists the images that matter and lack it.
+func splitByEntry(u *lint.Unit, entry string) (have bool, lack []*lint.Image) {
+	for i, img := range u.Images {
+		switch {
+		case slices.ContainsFunc(img.Symbols, func(s lint.Symbol) bool { return answersTo(img, s, entry) }):
+			have = true
+		case img.Read && !img.Damaged && (len(u.Options.GPUs) == 0 || isChosen(u, i)):
+			lack = append(lack, img)
+		}
+	}
+	return have, lack
+}
+
+func isChosen(u *lint.Unit, image int) bool {
+	for _, gpu := range u.Options.GPUs {
+		if compat.Choose(u.Compat.Images, compat.Machine{GPU: gpu, Driver: u.Options.Driver}) == image {
+			return true
+		}
+	}
+	return false
+}
+
+func answersTo(img *lint.Image, s lint.Symbol, entry string) bool {
+	switch {
+	case img.Profile == sema.OptiXLegacy:
+		return s.Name == entry || names.Base(s.Name) == entry || names.Plain(s.Name) == entry
+	case s.Kind == lint.DeviceFunction:
+		return s.Name == entry && img.Profile == sema.OptiX && !s.Local
+	}
+	return s.Name == entry
+}
+
+// A candidate is a name that the user may have meant.
+type candidate struct {
+	lint.Symbol
+	unit *lint.Unit
+}
+
+func reportAbsent(p *lint.Pass, entry string, units []*lint.Unit) {
+	all, read := candidates(units)
+	if !read {
+		return // nothing could be read, and that is reported
+	}
+	near := nearestEntries(entry, all)
+	u := units[0]
+	if len(near) > 0 {
+		u = near[0].unit
+	}
+	kind, isProgram := optix.KindOf(entry)
+	format := "no kernel is named %s, so cuModuleGetFunction gives CUDA_ERROR_NOT_FOUND"
+	if isProgram || slices.ContainsFunc(u.Images, func(img *lint.Image) bool { return img.Profile.IsOptiX() }) {
+		format = "no program is named %s, so OptiX cannot find it"
+	}
+	d := p.Reportf(ast.Span{}, format, entry).In(u, nil, 0).About(entry)
+	switch {
+	case len(near) > 0 && near[0].Name == entry:
+		d.Help("%s is a device function that the host cannot see; declare it __global__, or for an OptiX callable, compile with -rdc=true", entry)
+	case len(near) > 0 && names.Base(near[0].Name) == entry && !names.IsTemplate(near[0].Name):
+		d.Help("%s is mangled as %s; %s, or look up that name", names.Demangle(near[0].Name), near[0].Name, unmangleAdvice(near[0].Name))
+		near = near[1:]
+	case isProgram && kind.Callable():
+		d.Help("nvcc drops a callable that nothing calls; compile with -rdc=true")
+	case len(near) > 0:
+		d.Help("did you mean %s?", describeSymbol(near[0].Name))
+		near = near[1:]
+	default:
+		d.Help("%s", listKernels(all))
+	}
+	for _, c := range near {
+		d.Note(ast.Span{}, "there is also %s", describeSymbol(c.Name))
+	}
+}
+
+// candidates returns each name once, and whether any image was read.
+func candidates(units []*lint.Unit) (all []candidate, read bool) {
+	seen := map[string]bool{}
+	for _, u := range units {
+		for _, img := range u.Images {
+			read = read || img.Read
+			for _, s := range img.Symbols {
+				if !seen[s.Name] {
+					seen[s.Name], all = true, append(all, candidate{s, u})
+				}
+			}
+		}
+	}
+	return all, read
+}
+
+// nearestEntries ranks names: the same function under another name, a misspelling, a name with a prefix or suffix.
+func nearestEntries(entry string, all []candidate) []candidate {
+	const limit = 3
+	wanted := names.Base(entry)
+	bases := make([]string, len(all))
+	for i, c := range all {
+		bases[i] = names.Base(c.Name)
+	}
+	misspelled := names.Nearest(wanted, bases, limit)
+	var near []candidate
+	for _, matches := range []func(c candidate, base string) bool{
+		func(c candidate, _ string) bool { return c.Name == entry },
+		func(c candidate, base string) bool { return base == wanted || names.Plain(c.Name) == entry },
+		func(_ candidate, base string) bool { return slices.Contains(misspelled, base) },
+		func(c candidate, base string) bool {
+			return c.Kind == lint.Kernel && (strings.Contains(base, wanted) || len(base) > 2 && strings.Contains(wanted, base))
+		},
+	} {
+		for i, c := range all {
+			if len(near) < limit && matches(c, bases[i]) && !slices.Contains(near, c) {
+				near = append(near, c)
+			}
+		}
+	}
+	return near
+}
+
+func describeSymbol(name string) string {
+	if names.IsMangled(name) {
+		return name + ", which is " + names.Demangle(name)
+	}
+	return name
+}
+
+func listKernels(all []candidate) string {
+	var kernels []string
+	for _, c := range all {
+		if c.Kind == lint.Kernel {
+			kernels = append(kernels, c.Name)
+		}
+	}
+	if len(kernels) == 0 {
+		return "the code has no kernel at all; a kernel is declared __global__, or .entry in PTX"
+	}
+	return "the code has " + term.List(kernels, 5)
+}

@@ -1,0 +1,179 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+var uninitializedGlobal = &lint.Rule{
+	Name:     "uninitialized-global",
+	Severity: lint.Note,
+	Summary:  "a module-level variable that has no value when it is read",
+	Doc: "In plain CUDA a `.global` variable without an initializer is zero. That gets a note if the module reads it " +
+		"and can never write it, unless the CUDA runtime registers the module or it is linked later.\n\n" +
+		"OptiX 7 and later drop the initializer of a scalar `double`, which then reads 0 with no message. This was " +
+		"measured with OptiX 9, where a `float`, a `long long` and an array of `double` keep their values. It is a warning.\n\n" +
+		"OptiX 4 and 5 can fail with `Unitialized global found` (so spelled), naming no variable. The warning lists " +
+		"the suspects: scalar doubles, those that the code reads first, and then globals that are not OptiX variables " +
+		"or buffers. That order is inferred from one public report, whose message showed a scalar double; those " +
+		"versions were not run. Writing `= 0` does not help, because nvcc leaves it out of the PTX.\n\n" +
+		"A cubin does not show whether a variable is read or written, so only PTX is checked.",
+	Bad:  ".global .f32 gain;\n.entry k() { .reg .f32 g; ld.global.f32 g, [gain]; ret; }",
+	Good: ".global .f32 gain = 0f3F800000;\n.entry k() { .reg .f32 g; ld.global.f32 g, [gain]; ret; }",
+	Module: func(p *lint.Pass, m *sema.Module) {
+		if len(m.Vars) == 0 {
+			return
+		}
+		switch uses := moduleUses(m); m.Profile {
+		case sema.OptiXLegacy:
+			reportLegacySuspects(p, m, uses)
+		case sema.OptiX:
+			reportLostInitializers(p, m, uses)
+		default:
+			reportAlwaysZero(p, m, uses)
+		}
+	},
+}
+
+// moduleUses sums up what all functions and initializers do with each variable.
+func moduleUses(m *sema.Module) map[*sema.Variable]sema.Use {
+	uses := map[*sema.Variable]sema.Use{}
+	add := func(use sema.Use) {
+		sum := uses[use.Var]
+		keepFirst := func(place *sema.Place, other sema.Place) {
+			if !place.Present() {
+				*place = other
+			}
+		}
+		keepFirst(&sum.Read, use.Read)
+		keepFirst(&sum.Write, use.Write)
+		keepFirst(&sum.Escape, use.Escape)
+		uses[use.Var] = sum
+	}
+	for _, fn := range m.Funcs {
+		for _, use := range fn.Summary.Uses {
+			add(use)
+		}
+	}
+	for _, v := range m.Vars {
+		for _, ref := range v.Refs {
+			add(sema.Use{Var: ref.Var, Escape: sema.Place{Span: ref.Span}})
+		}
+	}
+	return uses
+}
+
+func lacksValue(v *sema.Variable) bool {
+	return v.Space == isa.Global && !v.Initialized() && v.Linkage != sema.Extern && !v.Managed && !v.Type.IsOpaque()
+}
+
+func isScalarDouble(v *sema.Variable) bool { return v.Type == isa.F64 && v.Lanes == 0 && !v.IsArray() }
+
+func reportAlwaysZero(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]sema.Use) {
+	if !p.Unit.LoadedByName() || hasDamagedBody(m) {
+		return
+	}
+	for _, v := range m.Vars {
+		use := uses[v]
+		writtenElsewhere := p.Unit.LinkedLater() && v.Linkage != sema.Internal || slices.Contains(p.Entries, v.Name)
+		if !lacksValue(v) || writtenElsewhere || !use.Read.Present() || use.Write.Present() || use.Escape.Present() {
+			continue
+		}
+		p.Reportf(v.Syntax.Name.Span, "%s has no initializer and the module never writes it, so it reads as zero", names.Demangle(v.Name)).
+			About(v.Name).From(use.Read.Loc).Note(use.Read.Span, "it is read here").
+			Help("give it a value, or pass --entry %s if the host sets it through cuModuleGetGlobal", v.Name)
+	}
+}
+
+func hasDamagedBody(m *sema.Module) bool {
+	return slices.ContainsFunc(m.Funcs, func(fn *sema.Function) bool { return fn.Summary.Damaged })
+}
+
+func reportLostInitializers(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]sema.Use) {
+	for _, v := range m.Vars {
+		use := uses[v]
+		if !isScalarDouble(v) || !v.Initialized() || !use.Read.Present() && !use.Escape.Present() {
+			continue
+		}
+		var initial scalarValue
+		if parser.WalkInit(m.File.Src, v.Syntax.Init, &initial); initial == 0 {
+			continue
+		}
+		d := p.Reportf(v.Syntax.Name.Span, "OptiX drops the initializer of the scalar double %s, so it reads 0, not %g", names.Demangle(v.Name), float64(initial)).
+			As(lint.Warning).About(v.Name).From(use.Read.Loc).
+			Help("make it a float, a constexpr or an array of one double, or pass it in the launch parameters")
+		if use.Read.Present() {
+			d.Note(use.Read.Span, "it is read here")
+		}
+	}
+}
+
+// A scalarValue receives the initializer of a floating-point scalar.
+type scalarValue float64
+
+func (*scalarValue) Open(ast.Span)  {}
+func (*scalarValue) Close(ast.Span) {}
+
+func (s *scalarValue) Value(op *ast.Operand) {
+	switch op.Kind {
+	case ast.Float64:
+		*s = scalarValue(math.Float64frombits(op.Value))
+	case ast.Float32:
+		*s = scalarValue(math.Float32frombits(uint32(op.Value)))
+	}
+}
+
+// reportLegacySuspects gives one finding, because OptiX gives one failure.
+func reportLegacySuspects(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]sema.Use) {
+	declared := map[string]bool{} // by rtDeclareVariable, which leaves a twin in the namespace rti_internal_typeinfo
+	for _, v := range m.Vars {
+		if scope, name, ok := strings.Cut(names.Plain(v.Name), "rti_internal_typeinfo::"); ok {
+			declared[scope+name] = true
+		}
+	}
+	var readDoubles, otherDoubles, plain []*sema.Variable
+	for _, v := range m.Vars {
+		isBuffer := v.IsArray() && v.Size == 1 // rtBuffer is an empty class
+		switch {
+		case !lacksValue(v) || isBuffer || strings.Contains(v.Name, "rti_internal"):
+		case isScalarDouble(v) && (uses[v].Read.Present() || uses[v].Escape.Present()):
+			readDoubles = append(readDoubles, v)
+		case isScalarDouble(v):
+			otherDoubles = append(otherDoubles, v)
+		case !declared[names.Plain(v.Name)]:
+			plain = append(plain, v)
+		}
+	}
+	suspects := slices.Concat(readDoubles, otherDoubles, plain)
+	if len(suspects) == 0 {
+		return
+	}
+	describe := func(v *sema.Variable) string {
+		switch {
+		case slices.Contains(readDoubles, v):
+			return names.Demangle(v.Name) + ", a scalar double that the code reads"
+		case isScalarDouble(v):
+			return names.Demangle(v.Name) + ", a scalar double"
+		}
+		return names.Demangle(v.Name) + ", a global that is not an OptiX variable"
+	}
+	first := suspects[0]
+	d := p.Reportf(first.Syntax.Name.Span, `legacy OptiX may fail with "Unitialized global found" on %s`, describe(first)).
+		As(lint.Warning).About(first.Name).From(uses[first].Read.Loc)
+	if isScalarDouble(first) {
+		d.Help("declare it as a float, or pass it in a struct or a buffer")
+	} else {
+		d.Help("declare it with rtDeclareVariable, or give it a value other than zero")
+	}
+	for _, v := range suspects[1:] {
+		d.Note(v.Syntax.Name.Span, "or on %s", describe(v))
+	}
+}

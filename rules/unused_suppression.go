@@ -1,0 +1,33 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var unusedSuppression = &lint.Rule{
+	Name:     "unused-suppression",
+	Severity: lint.Warning,
+	Summary:  "a ptxlint: comment that hides nothing",
+	Doc: "A comment that has outlived its finding would hide the next real one. A comment that is misspelled hides " +
+		"nothing at all. A comment for a rule that is switched off gets no finding.",
+	Bad:  "mov.u32 %r1, 0; // ptxlint: ignore double-precison",
+	Good: "mov.u32 %r1, 0;",
+	Suppression: func(p *lint.Pass, s *lint.Suppression) {
+		if !s.Valid() {
+			p.Reportf(ast.Span{}, "this comment is not a suppression").
+				Help("write // ptxlint: ignore RULE, or // ptxlint: ignore-file RULE")
+			return
+		}
+		for _, name := range s.Unused {
+			if known := lint.Names(p.Catalog); !slices.Contains(known, name) {
+				p.Reportf(ast.Span{}, "this comment names %q, which is not a rule", name).Help("%s", names.Suggest(name, known))
+			} else if p.Selected(name) {
+				p.Reportf(ast.Span{}, "this comment hides no %s finding", name).Help("remove it")
+			}
+		}
+	},
+}
