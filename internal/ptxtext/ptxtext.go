@@ -40,12 +40,12 @@ const bom = "\xef\xbb\xbf"
 // must then stay unchanged for as long as the text or any part of it is in use.
 func Decode(data []byte) (string, []Fault) {
 	var faults []Fault
-	if order := utf16Order(data); order != nil {
-		data, faults = fromUTF16(data, order), append(faults, Fault{Kind: UTF16})
-		data = bytes.TrimPrefix(data, []byte(bom))
-	} else if rest, ok := bytes.CutPrefix(data, []byte(bom)); ok {
-		data, faults = rest, append(faults, Fault{Kind: BOM})
+	if utf16Order(data) != nil {
+		faults = append(faults, Fault{Kind: UTF16})
+	} else if bytes.HasPrefix(data, []byte(bom)) {
+		faults = append(faults, Fault{Kind: BOM})
 	}
+	data = UTF8(data)
 	if bytes.IndexByte(data, '\n') < 0 && bytes.Count(data, []byte("\r")) > 1 {
 		data, faults = bytes.ReplaceAll(data, []byte("\r"), []byte("\n")), append(faults, Fault{Kind: BareCR})
 	}
@@ -54,6 +54,14 @@ func Decode(data []byte) (string, []Fault) {
 		faults = mend(data, i, faults)
 	}
 	return unsafe.String(unsafe.SliceData(data), len(data)), faults
+}
+
+// UTF8 returns text without a byte order mark, converting it from UTF-16 if need be.
+func UTF8(data []byte) []byte {
+	if order := utf16Order(data); order != nil {
+		data = fromUTF16(data, order)
+	}
+	return bytes.TrimPrefix(data, []byte(bom))
 }
 
 // firstOdd returns the index of the first byte that is zero or outside ASCII, or len(data).
@@ -133,10 +141,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) []byte {
 // LooksLikePTX reports whether the first bytes of a file begin a PTX module: after comments and line
 // markers comes .version and a number. Give it enough to get past a long banner; 64 KiB is plenty.
 func LooksLikePTX(head []byte) bool {
-	if order := utf16Order(head); order != nil {
-		head = fromUTF16(head, order)
-	}
-	head = bytes.TrimPrefix(head, []byte(bom))
+	head = UTF8(head)
 	for {
 		head = bytes.TrimLeft(head, " \t\r\n\f")
 		var rest int

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/config"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/rules"
+)
+
+type lintFlags struct {
+	catalog []*lint.Rule
+	layer   config.Layer // resolver completes it from the next fields
+
+	gpus        *[]hardware.GPU
+	driver      *hardware.Driver
+	profile     *string
+	failOn      *config.Threshold
+	relocatable bool
+
+	format                                   *format
+	configPath                               string
+	noConfig, all, fix, diff, updateBaseline bool
+}
+
+func addLintFlags(cmd *cobra.Command) *lintFlags {
+	f := &lintFlags{catalog: rules.All()}
+	set := cmd.Flags()
+	set.SortFlags = false
+	f.gpus = gpuFlag(cmd, "GPUs that must run the code")
+	f.driver = driverFlag(cmd, "oldest driver to support")
+	set.StringArrayVar(&f.layer.Entries, "entry", nil, "a `NAME` that the host looks up; repeatable")
+	set.BoolVar(&f.relocatable, "relocatable", false, "the code is linked later, so undefined externs are expected")
+	f.profile = choiceFlag(cmd, "profile", "who consumes the PTX", config.ProfileNames()...)
+	set.StringVar(&f.layer.OptiXParams, "optix-params", "", "the `NAME` of the OptiX launch-parameters variable")
+	ruleFlag := func(list *[]string, name, usage string) {
+		set.StringSliceVar(list, name, nil, usage)
+		completeFlag(cmd, name, func() []string { return config.RuleNames(f.catalog) })
+	}
+	ruleFlag(&f.layer.Select, "select", "run only these `RULES`; also takes performance, default and all")
+	ruleFlag(&f.layer.ExtendSelect, "extend-select", "also run these `RULES`")
+	ruleFlag(&f.layer.Ignore, "ignore", "do not run these `RULES`")
+	f.failOn = choiceFlag(cmd, "fail-on", "lowest severity that gives exit status 1", config.Thresholds()...)
+	f.format = formatFlag(cmd, formatSARIF, formatGitHub)
+	set.BoolVar(&f.all, "all", false, "in text, list every finding instead of folding floods into a count")
+	set.BoolVar(&f.fix, "fix", false, "apply the safe fixes, and report what remains")
+	set.BoolVar(&f.diff, "diff", false, "show the safe fixes as a diff, and change nothing")
+	set.StringVar(&f.layer.Baseline, "baseline", "", "report only findings that are not in this `FILE`")
+	set.BoolVar(&f.updateBaseline, "update-baseline", false, "record the present findings in the baseline")
+	set.StringVar(&f.configPath, "config", "", "take settings from this `FILE`, not from the nearest one")
+	set.BoolVar(&f.noConfig, "no-config", false, "take settings from no file")
+	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
+	cmd.MarkFlagsMutuallyExclusive("diff", "format")
+	cmd.MarkFlagsMutuallyExclusive("diff", "update-baseline")
+	return f
+}
+
+// resolver returns the source of settings, with the flags that were given on top.
+func (f *lintFlags) resolver(cmd *cobra.Command) (*config.Resolver, error) {
+	given := cmd.Flags().Changed
+	f.layer.GPUs, f.layer.Driver = *f.gpus, *f.driver
+	if given("relocatable") {
+		f.layer.Relocatable = &f.relocatable
+	}
+	if given("fail-on") {
+		f.layer.FailOn = *f.failOn
+	}
+	if given("profile") {
+		profile, err := config.ParseProfile(*f.profile)
+		if err != nil {
+			return nil, err
+		}
+		f.layer.Profile = &profile
+	}
+	for _, list := range [][]string{f.layer.Select, f.layer.ExtendSelect, f.layer.Ignore} {
+		for i := range list {
+			list[i] = strings.TrimSpace(list[i])
+		}
+	}
+	if err := f.layer.Check(f.catalog); err != nil {
+		return nil, err
+	}
+	resolver := config.NewResolver(f.catalog, &f.layer)
+	if f.noConfig {
+		resolver.UseNone()
+	} else if f.configPath != "" {
+		return resolver, resolver.Use(f.configPath)
+	}
+	return resolver, nil
+}

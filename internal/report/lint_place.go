@@ -1,0 +1,62 @@
+package report
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/lint"
+)
+
+// A place is a line of a file that a code host can show.
+type place struct {
+	file         string // with slashes
+	line, column int    // 0 for the whole file
+}
+
+// inputPlace returns the place of a finding in its input. A line inside a container means nothing to a code host.
+func inputPlace(d *lint.Diagnostic) place {
+	p := place{file: workspacePath(d.File())}
+	if d.TextPath() == d.File() {
+		p.line, p.column = d.Line, d.Column
+	}
+	return p
+}
+
+// bestPlace returns the line of the .cu file if that is known, and otherwise the place in the input.
+func bestPlace(d *lint.Diagnostic) place {
+	if d.Source.File == "" {
+		return inputPlace(d)
+	}
+	return place{file: workspacePath(d.Source.File), line: d.Source.Line}
+}
+
+// workspacePath makes a path inside the current folder relative to it, which is how code hosts name files.
+func workspacePath(path string) string {
+	if dir, err := os.Getwd(); err == nil && filepath.IsAbs(path) {
+		if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
+			path = relative
+		}
+	}
+	return strings.TrimPrefix(strings.ReplaceAll(path, `\`, "/"), "./")
+}
+
+// fullMessage is all that a finding says, for formats that have one field for it. Each line is escaped.
+func fullMessage(d *lint.Diagnostic) string {
+	lines := []string{inert(d.Message)}
+	if d.Source.File != "" || d.TextPath() != d.File() {
+		where := "in " + inert(d.TextPath())
+		if d.Line > 0 {
+			where += ", line " + strconv.Itoa(d.Line)
+		}
+		lines = append(lines, where)
+	}
+	for _, note := range d.Notes {
+		lines = append(lines, "note: "+inert(noteText(note)))
+	}
+	if d.Advice != "" {
+		lines = append(lines, "help: "+inert(d.Advice))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,108 @@
+package report
+
+import (
+	"io"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+)
+
+// The part of SARIF 2.1.0 that is written. Section numbers are those of the OASIS standard.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver sarifDriver `json:"driver"`
+		} `json:"tool"`
+		Results []sarifResult `json:"results"`
+	}
+	sarifDriver struct {
+		Name    string      `json:"name"`
+		Version string      `json:"version"`
+		Rules   []sarifRule `json:"rules"`
+	}
+	sarifRule struct {
+		ID               string    `json:"id"`
+		ShortDescription sarifText `json:"shortDescription"`
+		Help             sarifText `json:"help"`
+		Defaults         struct {
+			Level string `json:"level"`
+		} `json:"defaultConfiguration"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		RuleIndex int             `json:"ruleIndex"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations"`
+		Related   []sarifLocation `json:"relatedLocations,omitempty"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region *sarifRegion `json:"region,omitempty"`
+		} `json:"physicalLocation"`
+		Logical []sarifSymbol `json:"logicalLocations,omitempty"`
+	}
+	sarifRegion struct {
+		Line   int `json:"startLine"`
+		Column int `json:"startColumn,omitempty"`
+	}
+	sarifSymbol struct {
+		Name      string `json:"fullyQualifiedName"`
+		Decorated string `json:"decoratedName"`
+	}
+)
+
+// FindingsSARIF writes the findings as a SARIF 2.1.0 log.
+func FindingsSARIF(w io.Writer, findings []*lint.Diagnostic, catalog []*lint.Rule, version string) error {
+	run := sarifRun{Results: make([]sarifResult, len(findings))}
+	run.Tool.Driver = sarifDriver{Name: "ptxlint", Version: version, Rules: make([]sarifRule, len(catalog))}
+	for i, rule := range catalog {
+		described := &run.Tool.Driver.Rules[i]
+		described.ID, described.ShortDescription.Text, described.Help.Text = rule.Name, rule.Summary, rule.Doc
+		described.Defaults.Level = rule.Severity.String()
+	}
+	// Brackets would start a link (3.11.6), and braces a placeholder (3.11.5).
+	plain := strings.NewReplacer("[", `\[`, "]", `\]`, `\`, `\\`, "{", "{{", "}", "}}")
+	for i, d := range findings {
+		result := sarifResult{
+			RuleID: d.Rule.Name, RuleIndex: slices.Index(catalog, d.Rule), Level: d.Severity.String(),
+			Message: sarifText{plain.Replace(fullMessage(d))}, Locations: []sarifLocation{bestPlace(d).sarif()},
+		}
+		if d.Symbol != "" {
+			result.Locations[0].Logical = []sarifSymbol{{Name: names.Demangle(d.Symbol), Decorated: d.Symbol}}
+		}
+		if d.Source.File != "" {
+			result.Related = []sarifLocation{inputPlace(d).sarif()}
+		}
+		run.Results[i] = result
+	}
+	return WriteJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+func (p place) sarif() (location sarifLocation) {
+	uri := url.URL{Path: p.file}
+	if hasDrive := len(p.file) > 2 && p.file[1:3] == ":/"; hasDrive {
+		uri.Scheme, uri.Path = "file", "/"+p.file
+	} else if strings.HasPrefix(p.file, "/") {
+		uri.Scheme = "file"
+	}
+	location.Physical.Artifact.URI = uri.String()
+	if p.line > 0 {
+		location.Physical.Region = &sarifRegion{Line: p.line, Column: p.column}
+	}
+	return location
+}

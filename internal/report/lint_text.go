@@ -1,0 +1,196 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fatih/color"
+
+	"github.com/ptxlint/ptxlint/internal/fix"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// TextOptions say how findings are written as text.
+type TextOptions struct {
+	Color bool
+	All   bool // fold and clip nothing
+}
+
+const (
+	maxNotes   = 5
+	maxMessage = 400 // a demangled template can run to pages
+)
+
+// A flood is the findings of one rule and severity.
+type flood struct {
+	rule     *lint.Rule
+	severity lint.Severity
+}
+
+// shown returns how many of n findings to write. Errors must all be mended, so more of them are shown.
+func (f flood) shown(n int) int {
+	switch {
+	case f.severity == lint.Error && n > 50:
+		return 20
+	case f.severity == lint.Warning && n > 10:
+		return 3
+	case f.severity == lint.Note && n > 5:
+		return 2
+	}
+	return n
+}
+
+// FindingsText writes findings for people, and then a line of totals. It writes nothing if there are none.
+func FindingsText(w io.Writer, findings []*lint.Diagnostic, options TextOptions) error {
+	t := textWriter{options: options}
+	total, written := map[flood]int{}, map[flood]int{}
+	for _, d := range findings {
+		total[flood{d.Rule, d.Severity}]++
+	}
+	var folded []flood
+	for _, d := range findings {
+		f := flood{d.Rule, d.Severity}
+		switch written[f]++; {
+		case options.All || written[f] <= f.shown(total[f]):
+			t.finding(d)
+		case written[f] == f.shown(total[f])+1:
+			folded = append(folded, f)
+		}
+	}
+	for _, f := range folded {
+		fmt.Fprintf(&t, "%s: %d more not shown; --all lists them\n", t.label(f), total[f]-f.shown(total[f]))
+	}
+	t.totals(findings)
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+type textWriter struct {
+	strings.Builder
+	options TextOptions
+}
+
+func (t *textWriter) paint(text string, attributes ...color.Attribute) string {
+	if !t.options.Color {
+		return text
+	}
+	c := color.New(attributes...)
+	c.EnableColor()
+	return c.Sprint(text)
+}
+
+var severityColors = [...]color.Attribute{lint.Note: color.FgCyan, lint.Warning: color.FgYellow, lint.Error: color.FgRed}
+
+func (t *textWriter) label(f flood) string {
+	return t.paint(f.severity.String()+"["+f.rule.Name+"]", color.Bold, severityColors[f.severity])
+}
+
+func (t *textWriter) prose(text string) string {
+	if !t.options.All && len(text) > maxMessage {
+		// The end of a message says what is wrong with the long name in its middle.
+		tail := len(text) - maxMessage/2
+		for !utf8.RuneStart(text[tail]) && tail < len(text)-1 {
+			tail++
+		}
+		text = term.Clip(text, maxMessage/2) + text[tail:]
+	}
+	return inert(text)
+}
+
+// inert escapes text for a terminal. It also breaks the marks by which the runners of GitHub and Azure
+// know a command anywhere in a line of a log.
+func inert(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(term.Escape(text), "##[", `#\x23[`), "##vso[", `#\x23vso[`)
+}
+
+func (t *textWriter) finding(d *lint.Diagnostic) {
+	place := inert(d.TextPath())
+	if strings.HasPrefix(strings.TrimSpace(place), "::") {
+		place = "./" + place // or GitHub would take the line as a command
+	}
+	if d.Line > 0 {
+		place += ":" + strconv.Itoa(d.Line)
+	}
+	if d.Column > 0 {
+		place += ":" + strconv.Itoa(d.Column)
+	}
+	fmt.Fprintf(t, "%s: %s: %s\n", t.paint(place, color.Bold), t.label(flood{d.Rule, d.Severity}), t.prose(d.Message))
+	if d.Excerpt != nil {
+		t.excerpt(d)
+	}
+	if d.Source.File != "" {
+		t.detail("from", d.Source.String())
+	}
+	for i, note := range d.Notes {
+		if i == maxNotes && len(d.Notes) > maxNotes+1 && !t.options.All {
+			t.detail("note", fmt.Sprintf("%d more; --all lists them", len(d.Notes)-maxNotes))
+			break
+		}
+		t.detail("note", noteText(note))
+	}
+	if d.Advice != "" {
+		t.detail("help", d.Advice)
+	}
+	t.WriteByte('\n')
+}
+
+func noteText(note lint.Remark) string {
+	if note.Line > 0 {
+		return fmt.Sprintf("line %d: %s", note.Line, note.Message)
+	}
+	return note.Message
+}
+
+func (t *textWriter) detail(kind, text string) {
+	fmt.Fprintf(t, "   %s %s\n", t.paint(kind+":", color.Bold), t.prose(text))
+}
+
+func (t *textWriter) excerpt(d *lint.Diagnostic) {
+	show := func(text string) string { return inert(strings.ReplaceAll(text, "\t", " ")) }
+	e := d.Excerpt
+	indent, width := utf8.RuneCountInString(show(e.Text[:e.Lo])), utf8.RuneCountInString(show(e.Text[e.Lo:e.Hi]))
+	gutter := fmt.Sprintf("%5d", d.Line)
+	fmt.Fprintf(t, "%s | %s\n%*s | %*s%s\n", gutter, show(e.Text), len(gutter), "", indent, "",
+		t.paint(strings.Repeat("^", max(1, width)), color.Bold, severityColors[d.Severity]))
+}
+
+func (t *textWriter) totals(findings []*lint.Diagnostic) {
+	var counts [lint.Error + 1]int
+	fixable := 0
+	for _, d := range findings {
+		if counts[d.Severity]++; fix.Available(d) {
+			fixable++
+		}
+	}
+	var parts []string
+	for severity := lint.Error; severity >= lint.Note; severity-- {
+		if counts[severity] > 0 {
+			parts = append(parts, term.Count(counts[severity], severity.String()))
+		}
+	}
+	if fixable > 0 {
+		parts = append(parts, fmt.Sprintf("%d fixable with --fix", fixable))
+	}
+	if parts != nil {
+		t.WriteString(strings.Join(parts, ", ") + "\n")
+	}
+}
+
+// Diff writes a unified diff with everything but tabs and line ends escaped.
+func Diff(w io.Writer, diff string) error {
+	var b strings.Builder
+	for line := range strings.Lines(diff) {
+		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		cells := strings.Split(text, "\t")
+		for i, cell := range cells {
+			cells[i] = inert(cell)
+		}
+		b.WriteString(strings.Join(cells, "\t") + line[len(text):])
+	}
+	_, err := io.WriteString(w, b.String())
+	return err
+}
