@@ -8,6 +8,7 @@ func (a *app) commands() []*cobra.Command {
 		a.embedCommand(),
 		a.extractCommand(),
 		a.inspectCommand(),
+		a.lintCommand(),
 		a.sizeCommand(),
 	}
 }

@@ -7,9 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	xterm "golang.org/x/term"
 
+	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/term"
 )
 
@@ -37,17 +42,21 @@ type app struct {
 func Run(ctx context.Context, args []string, stdio Stdio) int {
 	a := &app{stdio: stdio, out: bufio.NewWriterSize(stdio.Out, 64<<10)}
 	root := &cobra.Command{
-		Use:           "ptxlint",
+		Use:           "ptxlint [lint] PATH...",
+		Version:       releaseVersion(),
 		Short:         "Inspect, lint and shrink NVIDIA GPU code",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.commands()...)
-	root.SetArgs(args)
 	root.SetIn(stdio.In)
 	root.SetOut(a.out)
 	root.SetErr(stdio.Err)
-	err := root.ExecuteContext(ctx)
+	args, err := withDefaultCommand(root, args)
+	if err == nil {
+		root.SetArgs(args)
+		err = root.ExecuteContext(ctx)
+	}
 	if flushErr := a.out.Flush(); err == nil {
 		err = flushErr
 	}
@@ -58,6 +67,34 @@ func Run(ctx context.Context, args []string, stdio Stdio) int {
 		a.fail(err)
 	}
 	return a.status
+}
+
+// withDefaultCommand puts "lint" before arguments that name no command.
+func withDefaultCommand(root *cobra.Command, args []string) ([]string, error) {
+	own := []string{"help", "completion", "-h", "--help", "-v", "--version", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+	if len(args) == 0 {
+		fmt.Fprint(root.ErrOrStderr(), root.UsageString())
+		return nil, errors.New("give a file or a command")
+	}
+	if cmd, _, _ := root.Find(args); cmd != root || slices.Contains(own, args[0]) {
+		return args, nil
+	}
+	if _, err := os.Stat(args[0]); err != nil && !strings.ContainsAny(args[0], `-./\`) {
+		var commands []string
+		for _, cmd := range root.Commands() {
+			commands = append(commands, cmd.Name())
+		}
+		if hint := names.Suggest(args[0], commands); hint != "" {
+			return nil, fmt.Errorf("%q is not a command or a file; %s", args[0], hint)
+		}
+	}
+	return append([]string{"lint"}, args...), nil
+}
+
+// wantsColor follows no-color.org: color is for a terminal, unless NO_COLOR has a value.
+func (a *app) wantsColor() bool {
+	out, ok := a.stdio.Out.(*os.File)
+	return ok && xterm.IsTerminal(int(out.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // raise sets the exit status, unless it is already higher.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/optix"
 	"github.com/ptxlint/ptxlint/internal/ptxtext"
 	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/ptx/parser"
@@ -26,7 +27,7 @@ func (l *Linter) checkImage(w *worker, u *Unit, img *Image) {
 		err = checkCubin(p)
 	}
 	if damage, ok := errors.AsType[*artifact.Damage](err); ok {
-		p.found = append(p.found, reportDamage(u.Options, damage)...)
+		p.found = append(p.found, l.reportDamage(u.Options, damage)...)
 	} else if err != nil {
 		l.fail(err)
 	}
@@ -63,7 +64,7 @@ func (l *Linter) checkPTX(p *Pass) error {
 	var src string
 	src, p.Faults = ptxtext.Decode(data)
 	m := sema.NewModule(parser.Parse(src), sema.Options{Relocatable: p.Unit.LinkedLater(), Profile: p.Profile})
-	p.Module = m
+	p.Module, p.optix = m, optix.New(m)
 	l.checkFuncs(p)
 	if l.ctx.Err() != nil {
 		return nil
@@ -72,11 +73,16 @@ func (l *Linter) checkPTX(p *Pass) error {
 	p.Image.sumUpPTX(m)
 	p.Unit.Compat.SawPTX(p.Image.index, m)
 
-	problems := m.AllProblems()
+	problems, refusals := m.AllProblems(), p.optix.Finish(optix.Options{Params: p.OptiXParams})
 	p.each(func(r *Rule) {
 		for i := range problems {
 			if slices.Contains(r.Codes, problems[i].Code) {
 				p.reportProblem(&problems[i])
+			}
+		}
+		for _, refusal := range refusals {
+			if slices.Contains(r.OptiX, refusal.Code) {
+				p.reportOptiX(refusal)
 			}
 		}
 		if r.Module != nil {
@@ -91,7 +97,14 @@ func (l *Linter) checkPTX(p *Pass) error {
 	return nil
 }
 
-func (p *Pass) reportProblem(problem *sema.Problem) {
+func (p *Pass) reportOptiX(o optix.Problem) {
+	d := p.reportProblem(&sema.Problem{Span: o.Span, Msg: o.Msg, Help: o.Help, Notes: o.Notes, Symbol: o.Symbol, Loc: o.Loc})
+	if o.Result == optix.Accepted {
+		d.As(Warning)
+	}
+}
+
+func (p *Pass) reportProblem(problem *sema.Problem) *Diagnostic {
 	d := p.Reportf(problem.Span, "%s", problem.Msg).Help("%s", problem.Help).About(problem.Symbol).From(problem.Loc)
 	for _, note := range problem.Notes {
 		d.Note(note.Span, "%s", note.Msg)
@@ -99,6 +112,7 @@ func (p *Pass) reportProblem(problem *sema.Problem) {
 	if p.rule.Problem != nil {
 		p.rule.Problem(p, problem, d)
 	}
+	return d
 }
 
 // checkFuncs checks the bodies one at a time, and shares them with workers as those fall idle.
@@ -138,6 +152,7 @@ func (l *Linter) checkFuncs(p *Pass) {
 
 func (p *Pass) checkFunc(fn *sema.Function) []*Diagnostic {
 	p.fn, p.flow, p.found = p.worker.checker.Func(p.Module, fn), nil, nil
+	p.optix.Func(p.fn)
 	p.each(func(r *Rule) {
 		if r.Func != nil {
 			r.Func(p, p.fn)

@@ -86,16 +86,20 @@ func (j *Job) End() { j.pending.done() }
 
 // Damage reports a damaged part of the input.
 func (j *Job) Damage(d *artifact.Damage) {
-	j.found = append(j.found, reportDamage(j.options, d)...)
+	j.found = append(j.found, j.linter.reportDamage(j.options, d)...)
 }
 
-func reportDamage(options *Options, d *artifact.Damage) []*Diagnostic {
+// reportDamage never lets damage pass as clean: with no rule to report it, the work is unfinished.
+func (l *Linter) reportDamage(options *Options, d *artifact.Damage) []*Diagnostic {
 	p := &Pass{Options: options, Node: d.Node}
 	p.each(func(r *Rule) {
 		if r.Damage != nil {
 			r.Damage(p, d)
 		}
 	})
+	if len(p.found) == 0 {
+		l.fail(d)
+	}
 	return p.found
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/flow"
+	"github.com/ptxlint/ptxlint/internal/optix"
 	"github.com/ptxlint/ptxlint/internal/ptxtext"
 	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -22,6 +23,7 @@ type Pass struct {
 	rule   *Rule
 	fn     *sema.Func
 	flow   *flow.Func
+	optix  *optix.Analysis
 	worker *worker
 	found  []*Diagnostic
 }

@@ -48,6 +48,12 @@ func (t *placer) place(d *Diagnostic) {
 	}
 }
 
+// Place gives a finding that was made outside a rule its line, excerpt and source line in a module.
+func (d *Diagnostic) Place(m *sema.Module, at ast.Span) {
+	d.span = at
+	(&placer{node: d.Node, module: m}).place(d)
+}
+
 // excerpt cuts the part of a line around a span. Real PTX has lines of half a megabyte.
 func excerpt(src string, line, at ast.Span) *Excerpt {
 	const width, context = 120, 40

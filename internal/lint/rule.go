@@ -8,6 +8,7 @@ import (
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/optix"
 	"github.com/ptxlint/ptxlint/internal/sema"
 )
 
@@ -57,6 +58,9 @@ type Rule struct {
 	// Codes are the validator's problems that the rule reports. Problem, if set, may adjust each finding.
 	Codes   []sema.Code
 	Problem func(*Pass, *sema.Problem, *Diagnostic)
+
+	// OptiX are the problems of package optix that the rule reports. One that OptiX accepts is a warning.
+	OptiX []optix.Code
 
 	Func        func(*Pass, *sema.Func)       // each PTX function with a body
 	Module      func(*Pass, *sema.Module)     // each PTX module, after its functions

@@ -8,11 +8,12 @@ import (
 )
 
 type findingsJSON struct {
-	Version  int           `json:"version"`
-	Findings []findingJSON `json:"findings"`
+	Version  int       `json:"version"`
+	Findings []Finding `json:"findings"`
 }
 
-type findingJSON struct {
+// A Finding is the JSON form of a finding.
+type Finding struct {
 	Rule     string      `json:"rule"`
 	Severity string      `json:"severity"`
 	Message  string      `json:"message"`
@@ -39,9 +40,14 @@ type noteJSON struct {
 
 // FindingsJSON writes every finding as JSON.
 func FindingsJSON(w io.Writer, findings []*lint.Diagnostic) error {
-	doc := findingsJSON{Version: JSONVersion, Findings: make([]findingJSON, len(findings))}
+	return WriteJSON(w, findingsJSON{Version: JSONVersion, Findings: Findings(findings)})
+}
+
+// Findings returns findings in their form for JSON.
+func Findings(findings []*lint.Diagnostic) []Finding {
+	list := make([]Finding, len(findings))
 	for i, d := range findings {
-		f := findingJSON{
+		f := Finding{
 			Rule: d.Rule.Name, Severity: d.Severity.String(), Message: d.Message, Help: d.Advice,
 			File: d.File(), Path: d.Path(), Line: d.Line, Column: d.Column, Symbol: d.Symbol,
 		}
@@ -54,7 +60,7 @@ func FindingsJSON(w io.Writer, findings []*lint.Diagnostic) error {
 		if fix.Available(d) {
 			f.Fix = d.Fix.Title
 		}
-		doc.Findings[i] = f
+		list[i] = f
 	}
-	return WriteJSON(w, doc)
+	return list
 }

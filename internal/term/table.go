@@ -39,9 +39,14 @@ func (t *Table) titles() []string {
 // Write writes the table with aligned columns.
 func (t *Table) Write(w io.Writer) error {
 	rows := append([][]string{t.titles()}, t.rows...)
+	// A last column on the left needs no padding, and is where the long names go.
+	padded := len(t.Columns)
+	if !t.Columns[padded-1].Right {
+		padded--
+	}
 	widths := make([]int, len(t.Columns))
 	for _, row := range rows {
-		for i, cell := range row {
+		for i, cell := range row[:padded] {
 			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
 		}
 	}
@@ -49,17 +54,14 @@ func (t *Table) Write(w io.Writer) error {
 	for _, row := range rows {
 		line.Reset()
 		line.WriteString(t.Indent)
-		for i, cell := range row {
-			gap := widths[i] - utf8.RuneCountInString(cell)
-			switch {
-			case t.Columns[i].Right:
-				line.WriteString(strings.Repeat(" ", gap) + cell + "  ")
-			case i == len(row)-1:
-				line.WriteString(cell)
-			default:
-				line.WriteString(cell + strings.Repeat(" ", gap+2))
+		for i, cell := range row[:padded] {
+			if gap := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)); t.Columns[i].Right {
+				line.WriteString(gap + cell + "  ")
+			} else {
+				line.WriteString(cell + gap + "  ")
 			}
 		}
+		line.WriteString(strings.Join(row[padded:], ""))
 		if _, err := io.WriteString(w, strings.TrimRight(line.String(), " ")+"\n"); err != nil {
 			return err
 		}

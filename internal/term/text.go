@@ -12,7 +12,11 @@ import (
 // Escape makes text from the input safe on one line of a terminal or log. Control characters, invisible
 // formatting characters and invalid UTF-8 become escapes such as \x1b.
 func Escape(s string) string {
-	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+	plain := 0
+	for plain < len(s) && ' ' <= s[plain] && s[plain] <= '~' {
+		plain++
+	}
+	if plain == len(s) {
 		return s
 	}
 	var b strings.Builder

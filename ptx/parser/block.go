@@ -19,13 +19,20 @@ func (r *reader) skipBlock() ast.Span {
 	return r.from(lo)
 }
 
-var matchStops = [256]bool{'{': true, '}': true, '/': true, '"': true}
+var stops = [256]uint8{'{': 1, '}': 1, '/': 1, '"': 1}
 
 // matchBrace returns the end of the brace that matches the one at i.
 func matchBrace(src string, i int) (int, bool) {
 	for depth := 0; i < len(src); i++ {
-		if !matchStops[src[i]] {
-			continue
+		// Eight bytes to a branch; BenchmarkParse measures this loop.
+		for ; i+8 < len(src); i += 8 {
+			s := src[i : i+8]
+			if stops[s[0]]|stops[s[1]]|stops[s[2]]|stops[s[3]]|stops[s[4]]|stops[s[5]]|stops[s[6]]|stops[s[7]] != 0 {
+				break
+			}
+		}
+		for i+1 < len(src) && stops[src[i]] == 0 {
+			i++
 		}
 		switch src[i] {
 		case '{':
@@ -34,7 +41,7 @@ func matchBrace(src string, i int) (int, bool) {
 			if depth--; depth == 0 {
 				return i + 1, true
 			}
-		default:
+		case '/', '"':
 			hi, _ := scanOther(src, i)
 			i = hi - 1
 		}
@@ -48,7 +55,7 @@ func matchBrace(src string, i int) (int, bool) {
 func guessBlockEnd(src string, from uint32) (hi uint32, closed bool) {
 	s := scanner{src: src}
 	depth, operandDepth := 1, 0
-	var prev scanner
+	prev := scanner{tok: Token{Kind: Punct}, punct: '{'}
 	var lastClose uint32 // the best end so far
 	for s.seek(from); s.tok.Kind != end && !s.atNextFunction(); s.next() {
 		switch s.punct {
