@@ -67,7 +67,6 @@ const (
 	B8x16
 	B6x16P32
 	B4x16P64
-	B1024
 )
 
 type typeInfo struct {
@@ -91,7 +90,7 @@ var typeInfos = [...]typeInfo{
 	E4M3x4: {".e4m3x4", 32}, E5M2x4: {".e5m2x4", 32}, E2M3x4: {".e2m3x4", 32}, E3M2x4: {".e3m2x4", 32},
 	E2M1x4: {".e2m1x4", 16},
 	B1:     {".b1", 1}, U2: {".u2", 2}, S2: {".s2", 2}, U4: {".u4", 4}, S4: {".s4", 4},
-	B8x16: {".b8x16", 128}, B6x16P32: {".b6x16_p32", 128}, B4x16P64: {".b4x16_p64", 128}, B1024: {".b1024", 1024},
+	B8x16: {".b8x16", 128}, B6x16P32: {".b6x16_p32", 128}, B4x16P64: {".b4x16_p64", 128},
 }
 
 // ParseType returns the type with a name such as ".u32", or NoType.
