@@ -9,6 +9,8 @@ func (a *app) commands() []*cobra.Command {
 		a.extractCommand(),
 		a.inspectCommand(),
 		a.lintCommand(),
+		a.pruneCommand(),
 		a.sizeCommand(),
+		a.stripCommand(),
 	}
 }

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/report/shrink"
+	"github.com/ptxlint/ptxlint/internal/rewrite"
+)
+
+// A rewriteJob is what strip and prune share: where the results go, and the report.
+type rewriteJob struct {
+	app            *app
+	out            string
+	inPlace, check bool
+	format         *format
+
+	paths   []string
+	toDir   bool              // out is a directory
+	sources map[string]string // for each file written under it, the input
+}
+
+func (a *app) rewriteFlags(cmd *cobra.Command) *rewriteJob {
+	j := &rewriteJob{app: a, format: formatFlag(cmd), sources: map[string]string{}}
+	flags := cmd.Flags()
+	flags.StringVarP(&j.out, "output", "o", "", "write to `OUT`: a file, - for standard output, or for several inputs a directory")
+	flags.BoolVarP(&j.inPlace, "write", "w", false, "replace the inputs")
+	flags.BoolVar(&j.check, "check", false, "write nothing; exit with status 1 if anything would change")
+	return j
+}
+
+// settle checks the flags against the paths.
+func (j *rewriteJob) settle(paths []string) error {
+	modes := slices.DeleteFunc([]bool{j.out != "", j.inPlace, j.check}, func(given bool) bool { return !given })
+	several := len(paths) > 1 || isDir(paths[0])
+	j.paths = paths
+	j.toDir = j.out != "" && j.out != "-" && (several || isDir(j.out) || os.IsPathSeparator(j.out[len(j.out)-1]))
+	switch info, err := os.Stat(j.out); {
+	case len(modes) != 1:
+		return errors.New("give one of -o OUT, -w to replace the input, and --check")
+	case slices.Contains(paths, artifact.Stdin) && (j.inPlace || j.toDir):
+		return errors.New("standard input has no file to replace and no name; give -o FILE or -o -")
+	case several && j.out == "-", j.toDir && err == nil && !info.IsDir():
+		return fmt.Errorf("with several inputs, -o must name a directory, not %s", j.out)
+	}
+	return nil
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func (j *rewriteJob) run(ctx context.Context, paths []string, op rewrite.Operation) error {
+	if err := j.settle(paths); err != nil {
+		return err
+	}
+	w := j.app.walk(ctx, paths, j.skip)
+	defer w.stop()
+	var results []*shrink.Result
+	for in := range w.inputs() {
+		result, err := j.rewrite(w, in, op)
+		in.Close()
+		if err != nil {
+			w.fail(fmt.Errorf("%w; %s is left as it is", err, in.Root.Name))
+		} else if result != nil {
+			results = append(results, result)
+			j.show(result)
+		}
+	}
+	w.stop()
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case *j.format == formatJSON:
+		return shrink.WriteJSON(j.reportTo(), results)
+	case len(results) > 1 && slices.ContainsFunc(results, func(r *shrink.Result) bool { return r.Changed }):
+		shrink.WriteTotal(j.reportTo(), results)
+	}
+	return nil
+}
+
+// skip keeps a walk out of the directory that it writes to, and -w from following a link to a file elsewhere.
+func (j *rewriteJob) skip(path string, isDir bool) bool {
+	if !isDir && !j.inPlace || isDir && !j.toDir {
+		return false
+	}
+	info, err := os.Lstat(path)
+	out, _ := os.Stat(j.out)
+	return err == nil && (info.Mode()&fs.ModeSymlink != 0 || os.SameFile(info, out))
+}
+
+// reportTo returns standard output, unless the code goes there.
+func (j *rewriteJob) reportTo() io.Writer {
+	if j.out == "-" {
+		return j.app.stdio.Err
+	}
+	return j.app.out
+}
+
+// show reports on a file as soon as it is done. A hook that has nothing to ask for says nothing.
+func (j *rewriteJob) show(r *shrink.Result) {
+	if *j.format == formatText && (r.Changed || !j.check) {
+		shrink.WriteText(j.reportTo(), r)
+		j.app.out.Flush() // an error stays with the writer, for Run
+	}
+}
+
+// rewrite does the job for one input. The result is nil if the input has no GPU code.
+func (j *rewriteJob) rewrite(w *walk, in *artifact.Input, op rewrite.Operation) (*shrink.Result, error) {
+	plan, err := rewrite.NewPlan(w.ctx, in, op)
+	if err != nil {
+		return nil, err
+	}
+	defer plan.Close()
+	result := &shrink.Result{File: in.Root.Name, Report: plan.Report}
+	w.progress.add(plan.CodeBefore)
+	switch {
+	case plan.Empty() && !in.Named:
+		return nil, nil
+	case plan.Empty(): // a build that names an output expects one
+		w.noCode(in)
+		_, err := j.write(plan, in.Root.Name)
+		return nil, err
+	case plan.OutOfReach() && in.Named && !j.check:
+		return nil, fmt.Errorf("%s: no code in it can be rewritten (%s)", in.Root.Name, strings.Join(shrink.LeftAlone(&plan.Report), "; "))
+	case j.inPlace && plan.Removed > 0 && plan.Removed == plan.Images:
+		return nil, fmt.Errorf("%s: none of its code suits those GPUs, so all of it would be lost; check --gpu, or use -o", in.Root.Name)
+	case j.check && plan.Changed:
+		j.app.raise(exitFindings)
+	}
+	result.Output, err = j.write(plan, in.Root.Name)
+	return result, err
+}
+
+// write puts the plan for the input at path where the flags say, and returns that place, or "" for none.
+func (j *rewriteJob) write(plan *rewrite.Plan, path string) (string, error) {
+	out, perm := j.out, fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		perm = info.Mode().Perm()
+	} else if j.inPlace && plan.Changed {
+		return "", fmt.Errorf("%s: only a regular file can be replaced; give -o", path)
+	}
+	switch {
+	case j.check, j.inPlace && !plan.Changed:
+		return "", nil
+	case j.inPlace:
+		out = path
+	case out == "-":
+		return out, plan.Stream(j.app.out)
+	case j.toDir:
+		out = filepath.Join(out, j.relative(path))
+		if first := j.sources[out]; first != "" && first != path {
+			return "", fmt.Errorf("%s and %s would both be written to %s", first, path, out)
+		}
+		j.sources[out] = path
+		if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
+			return "", err
+		}
+	}
+	return out, plan.WriteFile(out, perm)
+}
+
+// relative returns the name of an input under the output directory: its place in the directory that it was found in,
+// or else its own name.
+func (j *rewriteJob) relative(path string) string {
+	for _, given := range j.paths {
+		if rel, err := filepath.Rel(given, path); err == nil && rel != "." && filepath.IsLocal(rel) {
+			return rel
+		}
+	}
+	return filepath.Base(path)
+}

@@ -1,0 +1,82 @@
+package shrink
+
+import (
+	"io"
+
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/report"
+	"github.com/ptxlint/ptxlint/internal/rewrite"
+)
+
+type jsonDocument struct {
+	Version int        `json:"version"`
+	Files   []jsonFile `json:"files"`
+}
+
+type jsonFile struct {
+	File              string          `json:"file"`
+	Output            string          `json:"output,omitempty"`
+	Changed           bool            `json:"changed"`
+	SizeBefore        int64           `json:"size_before"`
+	SizeAfter         int64           `json:"size_after"`
+	CodeBefore        int64           `json:"code_before"`
+	CodeAfter         int64           `json:"code_after"`
+	Zeroed            int64           `json:"zeroed"`
+	Images            int             `json:"images"`
+	Stripped          int             `json:"stripped,omitempty"`
+	Removed           int             `json:"removed,omitempty"`
+	Unoptimized       int             `json:"unoptimized,omitempty"`
+	Unmapped          int             `json:"unmapped,omitempty"`
+	InvalidSignatures []string        `json:"invalid_signatures,omitempty"`
+	LeftAlone         []jsonLeftAlone `json:"left_alone"`
+	Uncovered         []jsonUncovered `json:"uncovered,omitempty"`
+}
+
+type jsonLeftAlone struct {
+	Reason     string `json:"reason"`
+	Images     int    `json:"images"`
+	StoredSize int64  `json:"stored_size"`
+}
+
+type jsonUncovered struct {
+	Path    string       `json:"path"`
+	GPUs    []string     `json:"gpus"`
+	Kernels []jsonKernel `json:"kernels"`
+}
+
+type jsonKernel struct {
+	Name      string `json:"name"`
+	Demangled string `json:"demangled"`
+}
+
+// WriteJSON writes the results as one document.
+func WriteJSON(w io.Writer, results []*Result) error {
+	document := jsonDocument{Version: report.JSONVersion, Files: []jsonFile{}}
+	for _, r := range results {
+		document.Files = append(document.Files, fileOf(r))
+	}
+	return report.WriteJSON(w, document)
+}
+
+func fileOf(r *Result) jsonFile {
+	f := jsonFile{
+		File: r.File, Output: r.Output, Changed: r.Changed,
+		SizeBefore: r.Before, SizeAfter: r.After, CodeBefore: r.CodeBefore, CodeAfter: r.CodeAfter, Zeroed: r.Zeroed,
+		Images: r.Images, Stripped: r.Rewritten, Removed: r.Removed,
+		Unoptimized: r.Unoptimized, Unmapped: r.Unmapped, InvalidSignatures: r.Unsigned,
+		LeftAlone: []jsonLeftAlone{},
+	}
+	for why, amount := range r.LeftAlone {
+		if amount.Images > 0 {
+			f.LeftAlone = append(f.LeftAlone, jsonLeftAlone{reasonOf(rewrite.Reason(why)).key, amount.Images, amount.Size})
+		}
+	}
+	for _, m := range r.Uncovered {
+		u := jsonUncovered{Path: m.Path, GPUs: gpuNames(m.GPUs)}
+		for _, kernel := range m.Kernels {
+			u.Kernels = append(u.Kernels, jsonKernel{kernel, names.Demangle(kernel)})
+		}
+		f.Uncovered = append(f.Uncovered, u)
+	}
+	return f
+}

@@ -1,0 +1,143 @@
+package shrink
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/rewrite"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// The most that text shows of a list. JSON has everything.
+const (
+	maxKernels    = 5
+	maxKernelName = 120
+)
+
+// WriteText writes a line with the sizes before and after, and under it what the user should know.
+func WriteText(w io.Writer, r *Result) {
+	name := r.File
+	if r.Output != "" && r.Output != r.File {
+		name += " -> " + r.Output
+	}
+	switch {
+	case !r.Changed:
+		fmt.Fprintf(w, "%s: %d bytes, nothing to remove\n", term.Escape(name), r.Before)
+	case r.Output == "":
+		fmt.Fprintf(w, "%s: would go from %s\n", term.Escape(name), change(r.Before, r.After))
+	default:
+		fmt.Fprintf(w, "%s: from %s\n", term.Escape(name), change(r.Before, r.After))
+	}
+	for _, line := range slices.Concat(effects(r), cautions(r), LeftAlone(&r.Report), uncovered(r.Uncovered)) {
+		fmt.Fprintf(w, "  %s\n", term.Escape(line))
+	}
+}
+
+// WriteTotal writes the sum of several results.
+func WriteTotal(w io.Writer, results []*Result) {
+	var before, after int64
+	changed := 0
+	for _, r := range results {
+		if before, after = before+r.Before, after+r.After; r.Changed {
+			changed++
+		}
+	}
+	fmt.Fprintf(w, "total: %d of %s, from %s\n", changed, term.Count(len(results), "file"), change(before, after))
+}
+
+func change(before, after int64) string {
+	if before == after || before == 0 {
+		return fmt.Sprintf("%d to %d bytes", before, after)
+	}
+	return fmt.Sprintf("%d to %d bytes (%+.1f%%)", before, after, 100*float64(after-before)/float64(before))
+}
+
+func effects(r *Result) []string {
+	var lines []string
+	if r.Changed && r.CodeBefore != r.Before { // for a bare image, the first line has said it all
+		verb, count := "stripped", r.Rewritten
+		if r.Removed > 0 {
+			verb, count = "removed", r.Removed
+		}
+		lines = append(lines, fmt.Sprintf("%d of %s %s; GPU code from %s to %s",
+			count, term.Count(r.Images, "image"), verb, term.Size(r.CodeBefore), term.Size(r.CodeAfter)))
+	}
+	switch {
+	case r.Zeroed > 0 && r.Before == r.After:
+		lines = append(lines, fmt.Sprintf("the file keeps its length, with %s of zeros in place of code: only its compressed size shrinks, as in a wheel or an image layer", term.Size(r.Zeroed)))
+	case r.Zeroed > 0:
+		lines = append(lines, fmt.Sprintf("linked files inside keep their length, with %s of zeros in place of code: they take as much room as before once unpacked", term.Size(r.Zeroed)))
+	}
+	return lines
+}
+
+func cautions(r *Result) []string {
+	var lines []string
+	if r.Unoptimized > 0 {
+		lines = append(lines, fmt.Sprintf("note: the SASS of %s was built with -G and stays unoptimized; build without -G for speed", term.Count(r.Unoptimized, "cubin")))
+	}
+	if r.Unmapped > 0 {
+		lines = append(lines, fmt.Sprintf("note: paths are not remapped in the line tables of %s; strip without --keep-lines to remove them", term.Count(r.Unmapped, "cubin")))
+	}
+	if len(r.Unsigned) > 0 {
+		lines = append(lines, fmt.Sprintf("warning: the Authenticode signature of %s no longer matches; sign again", term.List(r.Unsigned, 3)))
+	}
+	return lines
+}
+
+// LeftAlone words the code that a rewrite did not reach, a line for each reason.
+func LeftAlone(r *rewrite.Report) []string {
+	var lines []string
+	for why, amount := range r.LeftAlone {
+		if amount.Images > 0 {
+			lines = append(lines, fmt.Sprintf("left alone: %s (%s) %s", term.Count(amount.Images, "image"), term.Size(amount.Size), reasonOf(rewrite.Reason(why)).text))
+		}
+	}
+	return lines
+}
+
+// uncovered names, for each set of GPUs, the kernels that never had code for them.
+func uncovered(modules []rewrite.Uncovered) []string {
+	type group struct {
+		gpus    string
+		modules []rewrite.Uncovered
+	}
+	var groups []*group
+	for _, m := range modules {
+		gpus := term.Choices(gpuNames(m.GPUs))
+		i := slices.IndexFunc(groups, func(g *group) bool { return g.gpus == gpus })
+		if i < 0 {
+			i, groups = len(groups), append(groups, &group{gpus: gpus})
+		}
+		groups[i].modules = append(groups[i].modules, m)
+	}
+	var lines []string
+	for _, g := range groups {
+		var kernels []string
+		count := 0
+		for _, m := range g.modules {
+			for _, kernel := range m.Kernels[:min(len(m.Kernels), maxKernels-len(kernels))] {
+				kernels = append(kernels, "  "+term.Clip(names.Demangle(kernel), maxKernelName)+" in "+m.Path[strings.IndexByte(m.Path, '!')+1:])
+			}
+			count += len(m.Kernels)
+		}
+		lines = append(lines, fmt.Sprintf("warning: %s in %s never had code for %s, and cannot run there:",
+			term.Count(count, "kernel"), term.Count(len(g.modules), "fatbin"), g.gpus))
+		if lines = append(lines, kernels...); count > len(kernels) {
+			lines = append(lines, fmt.Sprintf("  and %d more; --format json lists them all", count-len(kernels)))
+		}
+	}
+	return lines
+}
+
+func gpuNames(gpus []hardware.GPU) []string {
+	list := make([]string, len(gpus))
+	for i, gpu := range gpus {
+		list[i] = gpu.String()
+	}
+	return list
+}

@@ -1,0 +1,145 @@
+// Package rewrite strips and prunes GPU code, through any depth of containers.
+//
+// A rewrite is first planned, which reads the input and changes nothing. The plan is then written to a new file,
+// which is read back and checked before it takes the old one's place.
+package rewrite
+
+import (
+	"context"
+	"runtime"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+)
+
+// An Operation is what is done to the code: see Strip and Prune. Its methods are called from several goroutines,
+// each with a report of its own.
+type Operation interface {
+	// image returns the new form of an image that is a file, or nil to leave it.
+	image(n *artifact.Node, r *Report) ([]byte, error)
+	// entries returns the new entries of a container. Those that are to stay as they are keep their identity.
+	entries(container *artifact.Node, images []*artifact.Node, r *Report) ([]*fatbin.Entry, error)
+}
+
+// A Plan is the new content of an input. It reads from the input, which must stay open until it has been written.
+type Plan struct {
+	Report
+
+	ctx     context.Context
+	input   *artifact.Input
+	op      Operation
+	spool   *spool
+	content content
+}
+
+// NewPlan plans an operation. It fails if any part of the input is damaged or cannot be read: a rewrite would hide
+// that. The caller closes the plan.
+func NewPlan(ctx context.Context, in *artifact.Input, op Operation) (*Plan, error) {
+	p := &Plan{ctx: ctx, input: in, op: op, spool: new(spool), content: original(in.Root)}
+	changed, err := p.node(in.Root)
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	if p.Changed = changed != nil; p.Changed {
+		p.content = *changed
+	}
+	p.Before, p.After = in.Root.Size, p.content.size
+	return p, nil
+}
+
+// Close frees what the plan holds, but for its report.
+func (p *Plan) Close() { p.spool.close() }
+
+// node returns the new content of a file or member, or nil if it stays as it is.
+func (p *Plan) node(n *artifact.Node) (*content, error) {
+	switch n.Kind {
+	case artifact.PTX, artifact.Cubin:
+		return p.bareImage(n)
+	case artifact.Fatbin:
+		return p.container(n, &p.Report)
+	case artifact.Fatbins, artifact.ELF, artifact.PE, artifact.COFF:
+		return p.host(n)
+	case artifact.Archive:
+		return p.archive(n)
+	case artifact.Zip:
+		return p.zip(n)
+	case artifact.Tar, artifact.Compressed:
+		return nil, p.leave(n, InTarball)
+	case artifact.Text:
+		return nil, p.leave(n, InSource)
+	case artifact.OptiXIR:
+		return nil, p.leave(n, Opaque)
+	}
+	return nil, p.leave(n, Scanned)
+}
+
+// leave counts the code at or under n as left alone.
+func (p *Plan) leave(n *artifact.Node, why Reason) error {
+	for m, err := range n.Modules() {
+		if err != nil {
+			return err
+		}
+		for _, image := range m.Images {
+			p.leaveImage(image, why)
+			p.expect(stampOf(image))
+		}
+		m.Release()
+	}
+	return nil
+}
+
+func (p *Plan) bareImage(n *artifact.Node) (*content, error) {
+	data, err := p.op.image(n, &p.Report)
+	if err != nil {
+		return nil, err
+	}
+	p.Images++
+	p.CodeBefore += n.Size
+	if data == nil {
+		p.CodeAfter += n.Size
+		p.expect(stampOf(n))
+		return nil, nil
+	}
+	p.Rewritten++
+	p.CodeAfter += int64(len(data))
+	p.expect(stamp{size: int64(len(data))})
+	return p.spool.keep(literal(data))
+}
+
+// container returns the new content of a fatbin, or nil if it stays as it is.
+func (p *Plan) container(n *artifact.Node, r *Report) (*content, error) {
+	var images []*artifact.Node
+	old := map[*fatbin.Entry]bool{}
+	for image, err := range n.Children() {
+		if err != nil {
+			return nil, err
+		}
+		images, old[image.Entry] = append(images, image), true
+		r.CodeBefore += image.Len
+	}
+	entries, err := p.op.entries(n, images, r)
+	if err != nil {
+		return nil, err
+	}
+	c, fresh := containerOf(entries), 0
+	for _, e := range entries {
+		if r.expect(entryStamp(e)); !old[e] {
+			fresh++
+		}
+	}
+	r.Images += len(images)
+	r.Rewritten += fresh
+	r.Removed += len(images) - len(entries)
+	r.CodeAfter += c.size - fatbin.HeaderSize
+	switch {
+	case fresh > 0:
+		return p.spool.keep(c)
+	case len(entries) < len(images):
+		return &c, nil
+	}
+	return nil, nil
+}
+
+// workers is the number of images that are worked on at once. Each may take several times its size in memory.
+func workers() int { return min(runtime.GOMAXPROCS(0), 4) }

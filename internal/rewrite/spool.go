@@ -1,0 +1,71 @@
+package rewrite
+
+import (
+	"bufio"
+	"io"
+	"sync"
+
+	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+)
+
+// spoolMemory is how much new content is kept in memory.
+const spoolMemory = 32 << 20
+
+// A spool keeps new content from when it is made until it is written: in memory, and then in a temporary file.
+type spool struct {
+	mu     sync.Mutex
+	memory []byte // the first bytes
+	file   *unpack.TempFile
+	size   int64
+}
+
+// keep produces c now, and returns a content that no longer needs what c was made from.
+func (s *spool) keep(c content) (*content, error) { return s.record(c.write) }
+
+// record returns what write produces.
+func (s *spool) record(write func(io.Writer) error) (*content, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	start := s.size
+	w := bufio.NewWriterSize(s, 64<<10)
+	if err := write(w); err != nil {
+		return nil, err
+	}
+	err := w.Flush()
+	c := copyOf(s, start, s.size-start)
+	return &c, err
+}
+
+// Write appends. Only record calls it.
+func (s *spool) Write(p []byte) (n int, err error) {
+	n = min(len(p), spoolMemory-len(s.memory))
+	s.memory = append(s.memory, p[:n]...)
+	if n < len(p) && s.file == nil {
+		if s.file, err = unpack.NewTempFile(); err != nil {
+			return 0, err
+		}
+	}
+	if n < len(p) {
+		_, err = s.file.Write(p[n:])
+	}
+	s.size += int64(len(p))
+	return len(p), err
+}
+
+// ReadAt reads what has been recorded. The plan reads only while no other goroutine records.
+func (s *spool) ReadAt(p []byte, off int64) (n int, err error) {
+	if off < int64(len(s.memory)) {
+		n = copy(p, s.memory[off:])
+	}
+	if n == len(p) {
+		return n, nil
+	}
+	rest, err := s.file.ReadAt(p[n:], off+int64(n)-spoolMemory)
+	return n + rest, err
+}
+
+func (s *spool) close() {
+	if s.memory = nil; s.file != nil {
+		s.file.Close()
+	}
+}

@@ -1,0 +1,144 @@
+package rewrite
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/ptxstrip"
+)
+
+// Strip returns the operation that removes debug data and paths from PTX, cubins and the headers of entries.
+func Strip(o ptxstrip.Options) Operation {
+	return &stripper{Options: o, slots: make(chan struct{}, workers())}
+}
+
+type stripper struct {
+	ptxstrip.Options
+	slots chan struct{} // one for each image in memory
+}
+
+func (s *stripper) image(n *artifact.Node, r *Report) ([]byte, error) {
+	data, err := n.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	stripped, err := s.strip(n.Kind, data, r)
+	return stripped, inFile(n, err)
+}
+
+// strip returns nil for an image that is stripped already.
+func (s *stripper) strip(kind artifact.Kind, data []byte, r *Report) ([]byte, error) {
+	if kind == artifact.PTX {
+		result, err := ptxstrip.Strip(data, s.Options)
+		if err != nil || bytes.Equal(result.Text, data) {
+			return nil, err
+		}
+		return result.Text, nil
+	}
+	f, err := cubin.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	if f.DebugInfo().Full {
+		r.Unoptimized++
+	}
+	if s.KeepLines && len(s.Remap) > 0 {
+		paths, _ := f.Paths() // what can be read is enough for a note
+		if slices.ContainsFunc(paths, func(path string) bool { return s.MapPath(path) != path }) {
+			r.Unmapped++
+		}
+	}
+	return stripCubin(data, f, s.KeepLines)
+}
+
+func (s *stripper) entries(_ *artifact.Node, images []*artifact.Node, r *Report) ([]*fatbin.Entry, error) {
+	entries, reports, errs := make([]*fatbin.Entry, len(images)), make([]Report, len(images)), make([]error, len(images))
+	var group errgroup.Group
+	for i, image := range images {
+		s.slots <- struct{}{}
+		group.Go(func() error {
+			defer func() { <-s.slots }()
+			entries[i], errs[i] = s.entry(image, &reports[i])
+			return nil
+		})
+	}
+	_ = group.Wait() // the first error in order counts, not the first in time
+	for i := range reports {
+		r.add(&reports[i])
+	}
+	return entries, cmp.Or(errs...)
+}
+
+func (s *stripper) entry(image *artifact.Node, r *Report) (*fatbin.Entry, error) {
+	e := image.Entry
+	if !isLoadable(image) {
+		r.leaveImage(image, Opaque)
+		return e, nil
+	}
+	data, err := image.Bytes()
+	if errors.Is(err, errors.ErrUnsupported) {
+		r.leaveImage(image, Opaque)
+		return e, nil
+	} else if err != nil {
+		return nil, err
+	}
+	stripped, err := s.strip(image.Kind, data, r)
+	if err == nil && stripped != nil {
+		e, err = replaceImage(e, data, stripped)
+	}
+	if header := s.header(e.Header); err == nil && header != e.Header {
+		e, err = e.WithHeader(header)
+	}
+	return e, inFile(image, err)
+}
+
+// replaceImage returns e with a new image, stored as the old one was, and checked.
+func replaceImage(e *fatbin.Entry, old, image []byte) (*fatbin.Entry, error) {
+	fresh, err := e.WithImage(image, e.Compression)
+	if err != nil {
+		return e, err
+	}
+	// Taking out white space alone may gain less than nvcc's stronger compression did.
+	if e.Kind == fatbin.PTX && fresh.Len() > e.Len() && !bytes.Contains(old, []byte(".file")) && !bytes.Contains(old, []byte("debug")) {
+		return e, nil
+	}
+	back, err := fresh.Decode(nil)
+	if err != nil || !bytes.HasPrefix(back, image) {
+		return e, errors.Join(errors.New("the new entry does not decode to its image"), err)
+	}
+	return fresh, nil
+}
+
+// header returns the header of an entry without what refers to the debug data that is gone.
+func (s *stripper) header(h fatbin.Header) fatbin.Header {
+	h.Flags &^= fatbin.Debug
+	if h.Identifier = s.MapPath(h.Identifier); !s.KeepLines {
+		h.Identifier = ""
+	}
+	if h.Kind != fatbin.PTX {
+		return h
+	}
+	// The driver passes these to its compiler. nvcc writes the first three for -G, and the next for -lineinfo.
+	options := strings.Fields(h.Options)
+	kept := slices.DeleteFunc(slices.Clone(options), func(option string) bool {
+		switch option {
+		case "-g", "--dont-merge-basicblocks", "--return-at-end", "--device-debug":
+			return slices.Contains(options, "-g") || slices.Contains(options, "--device-debug")
+		case "--generate-line-info", "-lineinfo":
+			return !s.KeepLines
+		}
+		return false
+	})
+	if len(kept) < len(options) {
+		h.Options = strings.Join(kept, " ")
+	}
+	return h
+}

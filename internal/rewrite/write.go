@@ -1,0 +1,126 @@
+package rewrite
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/edit"
+)
+
+// WriteFile writes the plan beside path, reads it back, and only then renames it. A file that exists keeps its
+// mode, and a new one gets perm. It closes the input, because Windows cannot replace an open file.
+func (p *Plan) WriteFile(path string, perm fs.FileMode) error {
+	var sum uint32
+	return edit.Replace(path, perm, func(f *os.File) (err error) {
+		sum, err = p.write(f)
+		p.input.Close()
+		return err
+	}, func(f *os.File) error {
+		return p.check(f, sum)
+	})
+}
+
+// Stream writes the plan to w, once it has been written to a temporary file and checked there.
+func (p *Plan) Stream(w io.Writer) error {
+	var sum uint32
+	draft, err := p.spool.record(func(w io.Writer) (err error) {
+		sum, err = p.write(w)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.check(io.NewSectionReader(p.spool, p.spool.size-draft.size, draft.size), sum); err != nil {
+		return err
+	}
+	return draft.write(w)
+}
+
+// write returns the checksum of what it wrote.
+func (p *Plan) write(w io.Writer) (uint32, error) {
+	sum := crc32.NewIEEE()
+	buffered := bufio.NewWriterSize(io.MultiWriter(stoppable{p.ctx, w}, sum), 256<<10)
+	if err := p.content.write(buffered); err != nil {
+		return 0, err
+	}
+	err := buffered.Flush()
+	return sum.Sum32(), err
+}
+
+// check makes sure that r holds the bytes that were written, and that reading it as any input is read gives exactly
+// the images that were planned, with no damage.
+func (p *Plan) check(r io.ReaderAt, written uint32) error {
+	sum := crc32.NewIEEE()
+	if _, err := io.CopyBuffer(stoppable{p.ctx, sum}, io.NewSectionReader(r, 0, p.After+1), make([]byte, 256<<10)); err != nil {
+		return err
+	}
+	stamps, err := p.readStamps(r)
+	switch {
+	case p.ctx.Err() != nil:
+		return p.ctx.Err()
+	case sum.Sum32() != written:
+		err = errors.New("it does not hold the bytes that were written")
+	case err == nil && !slices.Equal(stamps, p.stamps):
+		err = fmt.Errorf("its %d images are not the %d that it should have", len(stamps), len(p.stamps))
+	}
+	if err != nil {
+		return fmt.Errorf("%s: the new file failed its check, and was discarded: %w", p.input.Root.Name, err)
+	}
+	return nil
+}
+
+func (p *Plan) readStamps(r io.ReaderAt) ([]stamp, error) {
+	in, err := artifact.FromReader(p.ctx, p.input.Root.Name, r, p.After)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	var stamps []stamp
+	for m, err := range in.Root.Modules() {
+		if err != nil {
+			return nil, err
+		}
+		for _, image := range m.Images {
+			stamps = append(stamps, stampOf(image))
+		}
+		m.Release()
+	}
+	return stamps, nil
+}
+
+// A stamp is what can be told of an image without decoding it.
+type stamp struct {
+	header       fatbin.Header
+	stored, size int64
+}
+
+func stampOf(image *artifact.Node) stamp {
+	if image.Entry != nil {
+		return entryStamp(image.Entry)
+	}
+	return stamp{size: image.Size}
+}
+
+func entryStamp(e *fatbin.Entry) stamp { return stamp{e.Header, e.StoredSize, e.Size} }
+
+// A stoppable fails once its context is done.
+type stoppable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (s stoppable) Write(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.w.Write(p)
+}

@@ -1,0 +1,189 @@
+package rewrite
+
+import (
+	"archive/zip"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+	"path"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+)
+
+// A packed is the new content of a member of a zip archive.
+type packed struct {
+	stored content
+	method uint16
+	size   int64
+	crc    uint32
+	sha256 []byte
+}
+
+// zip rewrites the members of a zip archive. The others are copied without being compressed again, and names, order,
+// times and modes stay. In a wheel, RECORD is brought up to date.
+func (p *Plan) zip(n *artifact.Node) (*content, error) {
+	byOffset := map[int64]*packed{}
+	for member, err := range n.Children() {
+		if err != nil {
+			return nil, err
+		}
+		c, err := p.node(member)
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			if byOffset[member.Off], err = p.pack(*c, member.Codec != artifact.Raw); err != nil {
+				return nil, inFile(member, err)
+			}
+		}
+	}
+	if len(byOffset) == 0 {
+		return nil, nil
+	}
+	c, err := p.replaceFiles(n, byOffset)
+	return c, inFile(n, err)
+}
+
+// deflateLevel is the lowest at which libraries come out no larger than from zlib's default, which wheels are built with.
+const deflateLevel = 7
+
+func (p *Plan) pack(c content, deflate bool) (*packed, error) {
+	crc, sha := crc32.NewIEEE(), sha256.New()
+	member := &packed{method: zip.Store, size: c.size}
+	stored, err := p.spool.record(func(w io.Writer) error {
+		if !deflate {
+			return c.write(io.MultiWriter(stoppable{p.ctx, w}, crc, sha))
+		}
+		member.method = zip.Deflate
+		deflater, err := flate.NewWriter(w, deflateLevel)
+		if err != nil {
+			return err
+		}
+		if err := c.write(io.MultiWriter(stoppable{p.ctx, deflater}, crc, sha)); err != nil {
+			return err
+		}
+		return deflater.Close()
+	})
+	if err != nil {
+		return nil, err
+	}
+	member.stored, member.crc, member.sha256 = *stored, crc.Sum32(), sha.Sum(nil)
+	return member, nil
+}
+
+func (p *Plan) replaceFiles(n *artifact.Node, byOffset map[int64]*packed) (*content, error) {
+	archive, err := zip.NewReader(n.Reader(), n.Size)
+	if archive == nil {
+		return nil, err
+	}
+	changed := map[*zip.File]*packed{}
+	for _, f := range archive.File {
+		if isSignature(f.Name) {
+			return nil, fmt.Errorf("it is signed (%s), and the signature would no longer match; rewrite it before signing", f.Name)
+		}
+		off, err := f.DataOffset()
+		if err != nil {
+			return nil, err
+		}
+		if member := byOffset[off]; member != nil {
+			if changed[f] = member; f.Method == zip.Store {
+				err = checkStored(f)
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := p.updateRecords(archive, changed); err != nil {
+		return nil, err
+	}
+	write := func(w io.Writer) error { return writeZip(w, archive, changed) }
+	var size counter
+	err = write(&size)
+	return &content{int64(size), write}, err
+}
+
+// checkStored checks a member that was read where it lies: a new checksum must not hide old damage.
+func checkStored(f *zip.File) error {
+	r, err := f.Open()
+	if err == nil {
+		defer r.Close()
+		_, err = io.Copy(io.Discard, r)
+	}
+	if errors.Is(err, zip.ErrChecksum) {
+		return fmt.Errorf("member %s is damaged: it does not match its checksum", f.Name)
+	}
+	return err
+}
+
+// isSignature reports whether a member signs a wheel or a jar.
+func isSignature(name string) bool {
+	dir, base := path.Split(name)
+	return isDistInfo(dir) && (base == "RECORD.jws" || base == "RECORD.p7s") ||
+		strings.EqualFold(dir, "META-INF/") && strings.EqualFold(path.Ext(base), ".SF")
+}
+
+func writeZip(w io.Writer, archive *zip.Reader, changed map[*zip.File]*packed) error {
+	out := zip.NewWriter(w)
+	for _, f := range archive.File {
+		header := f.FileHeader
+		header.Extra = withoutZip64(header.Extra)
+		stored, err := storedContent(f, changed[f], &header)
+		if err != nil {
+			return err
+		}
+		member, err := out.CreateRaw(&header)
+		if err != nil {
+			return err
+		}
+		if err := stored.write(member); err != nil {
+			return err
+		}
+	}
+	if err := out.SetComment(archive.Comment); err != nil {
+		return err
+	}
+	return out.Close()
+}
+
+// storedContent returns the bytes to store for f, which member replaces unless it is nil, and makes header agree.
+func storedContent(f *zip.File, member *packed, header *zip.FileHeader) (content, error) {
+	const hasDescriptor = 0x8
+	switch {
+	case strings.HasSuffix(f.Name, "/"): // some tools deflate the nothing in a directory, which zip.Writer refuses
+		member = &packed{stored: literal(nil)}
+		header.Flags &^= hasDescriptor
+	case f.UncompressedSize64 >= math.MaxUint32: // zip.Writer has no other place for 64-bit sizes before the directory
+		header.Flags |= hasDescriptor
+	}
+	if member != nil {
+		header.Method, header.CRC32 = member.method, member.crc
+		header.CompressedSize64, header.UncompressedSize64 = uint64(member.stored.size), uint64(member.size)
+		return member.stored, nil
+	}
+	raw, err := f.OpenRaw()
+	return content{int64(f.CompressedSize64), func(w io.Writer) error {
+		_, err := io.CopyN(w, raw, int64(f.CompressedSize64))
+		return err
+	}}, err
+}
+
+// withoutZip64 drops the extra field with 64-bit sizes and offsets. zip.Writer adds a new one where it is needed.
+func withoutZip64(extra []byte) []byte {
+	const zip64 = 1
+	var kept []byte
+	for len(extra) >= 4 {
+		size := min(len(extra), 4+int(le.Uint16(extra[2:])))
+		if le.Uint16(extra) != zip64 {
+			kept = append(kept, extra[:size]...)
+		}
+		extra = extra[size:]
+	}
+	return kept
+}
