@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"io"
 	"sync"
 
@@ -125,8 +126,16 @@ func (p *probe) measure(length int64) (int64, bool) {
 	return size, err == io.EOF
 }
 
-// targetOf returns the target of the cubin that starts with head.
+// targetOf returns the target of the cubin that starts with head. ABI 8 keeps the suffix out of the ELF header, but
+// it is in the options of ptxas, which follow the names and the debug data.
 func targetOf(head []byte) arch.Target {
 	h, _ := cubin.ParseHeader(head)
+	_, after, found := bytes.Cut(head, []byte("-arch "+h.Target.String()))
+	switch {
+	case found && bytes.HasPrefix(after, []byte("a ")):
+		h.Target.Suffix = arch.Specific
+	case found && bytes.HasPrefix(after, []byte("f ")):
+		h.Target.Suffix = arch.Family
+	}
 	return h.Target
 }
