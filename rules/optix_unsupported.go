@@ -1,0 +1,26 @@
+package rules
+
+import (
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/optix"
+)
+
+var optixUnsupported = &lint.Rule{
+	Name:     "optix-unsupported",
+	Severity: lint.Error,
+	Summary:  "an instruction, initializer or target that OptiX cannot compile",
+	Doc: "OptiX has its own compiler, which lacks some of PTX and often fails with only an internal error. Known " +
+		"are matrix instructions, asynchronous copies, `mbarrier`, `elect`, `alloca`, `isspacep`, `prefetch` and " +
+		"`brkpt`; the registers for shared-memory sizes and `%envreg`; a scalar or a structure that is initialized " +
+		"with an address; and targets below sm_30.",
+	Bad: `.visible .entry __raygen__main()
+{
+	brkpt;
+	ret;
+}`,
+	Good: `.visible .entry __raygen__main()
+{
+	trap;
+}`,
+	OptiX: []optix.Code{optix.Unsupported},
+}
