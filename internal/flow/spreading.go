@@ -223,7 +223,7 @@ func (f *Func) spreadPart(inst int, a, b Spread) (Spread, bool) {
 		return f.quotient(a, c), true
 	case o == opShr || o == opDiv:
 		return Spread{}, true
-	case o == opAnd && known && c&-c > 1 && a.Stride == 1:
+	case o == opAnd && known && c&-c > 1 && (a.Stride == 1 || a.Stride == -1):
 		return f.quotient(a, c&-c), true
 	case o == opAnd && known && c > 0 && c&(c+1) == 0 && a.Stride == 1 && c >= warpSize-1,
 		o == opRem && known && a.Stride == 1 && c > 0 && c%warpSize == 0:

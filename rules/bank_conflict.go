@@ -1,0 +1,90 @@
+package rules
+
+import (
+	"github.com/ptxlint/ptxlint/internal/flow"
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+var bankConflict = &lint.Rule{
+	Name:     "bank-conflict",
+	Severity: lint.Note,
+	Group:    lint.Performance,
+	Summary:  "a stride through shared memory that puts a warp's threads on the same banks",
+	Doc: `Shared memory has 32 banks, each 4 bytes wide. Threads of a warp that use different words of one bank are served
+in turn. The usual cause is walking down a column of a tile whose rows have a power-of-two length.
+
+The figure is for a full warp that lies along x. Indices that are not linear in threadIdx.x, such as swizzled ones, are not judged.`,
+	Bad: `.shared .align 4 .b8 tile[4096];
+mov.u32 %r1, %tid.x;
+mov.u32 %r2, tile;
+mad.lo.u32 %r3, %r1, 128, %r2;
+st.shared.u32 [%r3], %r1;`,
+	Good: `.shared .align 4 .b8 tile[4224];
+mov.u32 %r1, %tid.x;
+mov.u32 %r2, tile;
+mad.lo.u32 %r3, %r1, 132, %r2;
+st.shared.u32 [%r3], %r1;`,
+	Func: func(p *lint.Pass, fn *sema.Func) {
+		if fn.Module.Debug {
+			return
+		}
+		var found oncePer[sourceLine]
+		f := p.Flow()
+		accesses := f.Accesses()
+		for i := range accesses {
+			a := &accesses[i]
+			if v := a.Address.Var; a.Space != isa.Shared && (v == nil || v.Space != isa.Shared) {
+				continue
+			}
+			in, spread := &fn.Insts[a.Inst], f.Spread(a.Inst, a.Operand)
+			stride := int64(max(spread.Stride, -spread.Stride))
+			if !spread.Linear || stride == 0 {
+				continue
+			}
+			ways := conflictWays(stride, mergedSize(accesses, i, stride))
+			if ways < 2 || found.again(lineOf(in), in.Span) {
+				continue
+			}
+			found.add(lineOf(in), p.Reportf(in.Span, "%s %s of shared memory at a stride of %d bytes between threads, a bank conflict of up to %d ways",
+				nameOf(fn), describeAccess(a), stride, ways).From(in.Loc).
+				Help("pad the stride to %d bytes, or let neighboring threads use neighboring elements", stride+max(a.Size, bankWidth)))
+		}
+	},
+}
+
+const (
+	bankCount = 32
+	bankWidth = 4
+	// widestVector is the most bytes that one thread can load at once on every target.
+	widestVector = 16
+)
+
+// conflictWays returns the most words that one bank must serve for one request. A request moves at most
+// 128 bytes, so it is half a warp for 8-byte accesses and a quarter for 16-byte ones.
+func conflictWays(stride, size int64) int {
+	var words [bankCount]int
+	ways, previous := 0, int64(-1)
+	for lane := range bankCount * bankWidth / max(size, bankWidth) {
+		if word := lane * stride / bankWidth; word != previous {
+			previous = word
+			words[word%bankCount]++
+			ways = max(ways, words[word%bankCount])
+		}
+	}
+	return ways
+}
+
+// mergedSize returns the size of an access after ptxas has merged it with those of neighboring fields, as it may.
+func mergedSize(accesses []flow.Access, i int, stride int64) int64 {
+	const window = 8
+	a := &accesses[i]
+	for _, b := range accesses[max(i-window, 0):min(i+window, len(accesses))] {
+		apart := b.Address.Delta - a.Address.Delta
+		if b.Address.Anchor == a.Address.Anchor && b.Writes == a.Writes && (apart == a.Size || apart == -a.Size) {
+			return max(a.Size, min(stride&-stride, widestVector))
+		}
+	}
+	return a.Size
+}

@@ -1,0 +1,78 @@
+package rules
+
+import (
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/flow"
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+// This file holds what the rules on package flow have in common.
+
+func nameOf(fn *sema.Func) string { return names.Plain(fn.Name) }
+
+// variableName returns a variable's name as its author knows it. Compilers make up those of parameters and local arrays.
+func variableName(v *sema.Variable) string {
+	if strings.HasPrefix(v.Name, "__local_depot") {
+		return "its local memory"
+	}
+	if i := strings.LastIndex(v.Name, "_param_"); i > 0 && v.Space == isa.Param {
+		return "parameter " + v.Name[i+len("_param_"):]
+	}
+	return names.Base(v.Name)
+}
+
+func describeAccess(a *flow.Access) string {
+	if a.Writes {
+		return "writes " + term.Count(a.Size, "byte")
+	}
+	return "reads " + term.Count(a.Size, "byte")
+}
+
+func isIntegerDivision(in *sema.Inst) bool {
+	op := in.Op
+	return op.Class == isa.Arithmetic && (op.Mnemonic == "rem" || op.Mnemonic == "div" && !op.HasType(isa.F32) && !op.HasType(isa.F64)) && len(in.Args) == 3
+}
+
+// oncePer gives one finding for each cause. The first few other places become its notes.
+type oncePer[K comparable] map[K]*repeated
+
+type repeated struct {
+	finding *lint.Diagnostic
+	notes   int
+}
+
+const maxRepeats = 3
+
+func (o *oncePer[K]) add(cause K, d *lint.Diagnostic) {
+	if *o == nil {
+		*o = oncePer[K]{}
+	}
+	(*o)[cause] = &repeated{finding: d}
+}
+
+// again reports whether a cause has its finding already, and if so notes the new place.
+func (o *oncePer[K]) again(cause K, at ast.Span) bool {
+	r := (*o)[cause]
+	if r != nil && r.notes < maxRepeats {
+		r.notes++
+		r.finding.Note(at, "also here")
+	}
+	return r != nil
+}
+
+// A sourceLine is the cause of a piece of advice: unrolling and inlining repeat a line many times.
+// Without line information, a function has just one.
+type sourceLine struct{ file, line uint32 }
+
+func lineOf(in *sema.Inst) sourceLine {
+	if in.Loc == nil {
+		return sourceLine{}
+	}
+	return sourceLine{in.Loc.File, in.Loc.Line}
+}

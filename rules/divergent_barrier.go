@@ -1,0 +1,46 @@
+package rules
+
+import (
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+var divergentBarrier = &lint.Rule{
+	Name:     "divergent-barrier",
+	Severity: lint.Warning,
+	Summary:  "a barrier for the whole block that only some threads reach",
+	Doc: `Every thread of a block must reach the same __syncthreads(), the same number of times. If a condition that
+depends on the thread's index takes some threads past it, the kernel may hang, or run on without the order
+that the barrier was meant to give.
+
+Threads that leave the kernel release the barrier, so an early return is not reported. Nor is a barrier with a
+thread count, or warps that each take their own path to a barrier.`,
+	Bad: `ld.param.u64 %rd1, [data];
+mov.u32 %r1, %tid.x;
+setp.ge.u32 %p1, %r1, 16;
+@%p1 bra done;
+bar.sync 0;
+done:
+st.global.u32 [%rd1], %r1;`,
+	Good: `ld.param.u64 %rd1, [data];
+mov.u32 %r1, %tid.x;
+bar.sync 0;
+st.global.u32 [%rd1], %r1;`,
+	Func: func(p *lint.Pass, fn *sema.Func) {
+		f := p.Flow()
+		for _, b := range f.DivergentBarriers() {
+			in := &fn.Insts[b.Inst]
+			msg, help := "only some threads of a block reach this barrier in %s", "move the barrier out of the condition, and keep only the work under it"
+			if b.InLoop {
+				msg, help = "threads of a block reach this barrier a different number of times in %s",
+					"run the loop equally often in every thread, and test the thread's own bound inside it"
+			}
+			d := p.Reportf(in.Span, msg, nameOf(fn)).From(in.Loc).Help("%s", help)
+			if def, ok := f.Def(b.Branch, b.Condition); ok {
+				d.Note(fn.Insts[def].Span, "this condition differs between threads")
+			} else {
+				d.Note(fn.Insts[b.Branch].Span, "this condition differs between threads")
+			}
+		}
+	},
+}

@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+var missingAsyncWait = &lint.Rule{
+	Name:     "missing-async-wait",
+	Severity: lint.Warning,
+	Summary:  "an asynchronous copy that nothing waits for",
+	Doc: `cp.async returns before its data arrives, and __syncthreads() does not wait for it. The thread must run
+cp.async.wait_all, or cp.async.commit_group and then cp.async.wait_group, or use an mbarrier. A bulk copy into
+shared memory needs a wait on its mbarrier.
+
+This is reported when a kernel goes on to read shared memory and no path has such a wait. Calls may wait, so they silence it.`,
+	Bad: `.shared .align 16 .b8 tile[64];
+ld.param.u64 %rd1, [data];
+cp.async.ca.shared.global [tile], [%rd1], 16;
+bar.sync 0;
+ld.shared.u32 %r1, [tile];`,
+	Good: `.shared .align 16 .b8 tile[64];
+ld.param.u64 %rd1, [data];
+cp.async.ca.shared.global [tile], [%rd1], 16;
+cp.async.wait_all;
+ld.shared.u32 %r1, [tile];`,
+	Func: func(p *lint.Pass, fn *sema.Func) {
+		if !fn.Entry || !slices.ContainsFunc(fn.Insts, func(in sema.Inst) bool { return in.Op.Class == isa.Async }) {
+			return
+		}
+		f := p.Flow()
+		beforeRead := f.Before(func(i int) bool { return mayReadShared(fn.Insts[i].Op) })
+		beforeGroupWait := f.Before(func(i int) bool { return fn.Insts[i].Op.Name == "cp.async.wait_group" })
+		beforeWait := f.Before(func(i int) bool {
+			op := fn.Insts[i].Op
+			return op.Class == isa.Call || op.Name == "cp.async.wait_all" || op.Mnemonic == "cp" && op.Has(".mbarrier") ||
+				op.Name == "cp.async.commit_group" && beforeGroupWait(i)
+		})
+		// Any thread may wait on an mbarrier, on any path.
+		waitsOnMbarrier := slices.ContainsFunc(fn.Insts, func(in sema.Inst) bool {
+			return in.Op.Class == isa.Call || in.Op.Has(".try_wait") || in.Op.Has(".test_wait")
+		})
+		for i := range fn.Insts {
+			in, help := &fn.Insts[i], ""
+			switch {
+			case in.Op.Mnemonic != "cp" || !beforeRead(i):
+			case in.Op.Has(".mbarrier::complete_tx::bytes") && !waitsOnMbarrier:
+				help = "wait on its mbarrier with mbarrier.try_wait before the data is read"
+			case in.Op.Name != "cp.async" || beforeWait(i):
+			case beforeGroupWait(i):
+				help = "cp.async.wait_group waits only for committed copies: add cp.async.commit_group after them"
+			default:
+				help = "add cp.async.wait_all, or __pipeline_commit() and __pipeline_wait_prior(0), before the data is read"
+			}
+			if help != "" && f.CanRun(i) {
+				p.Reportf(in.Span, "%s reads shared memory without ever waiting for this asynchronous copy", nameOf(fn)).From(in.Loc).Help("%s", help)
+				return
+			}
+		}
+	},
+}
+
+func mayReadShared(op *isa.Op) bool {
+	if op.Class == isa.Load || op.Class == isa.Atomic {
+		return op.Space == isa.Shared || op.Space == isa.Generic
+	}
+	return op.Mnemonic == "wgmma" && op.Has(".mma_async") || op.Mnemonic == "tcgen05" && op.Has(".mma") ||
+		op.Mnemonic == "cp" && op.SpaceAt(1) == isa.Shared
+}

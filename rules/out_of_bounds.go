@@ -1,0 +1,129 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/flow"
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+var outOfBounds = &lint.Rule{
+	Name:     "out-of-bounds",
+	Severity: lint.Warning,
+	Summary:  "an access that lies outside its variable or parameter",
+	Doc: `ptxas does not compare offsets with sizes. An access beyond a variable reads or damages its neighbor, or faults.
+Addresses are followed through mov, add, cvta and loops. With a variable index, the access is reported only if
+it is outside for every value that the index can have.
+
+Compilers unroll loops further than an array is long, and leave it to a test at run time that the surplus never runs.
+So a series of accesses that walks off the end is reported only if it is certain to run. They also keep all local arrays of a function in one variable, so only an access beyond all of them is seen.`,
+	Bad: `.shared .align 4 .b8 tile[64];
+st.shared.u32 [tile+64], 0;`,
+	Good: `.shared .align 4 .b8 tile[64];
+st.shared.u32 [tile+60], 0;`,
+	Func: func(p *lint.Pass, fn *sema.Func) {
+		var found oncePer[*sema.Variable]
+		var unrolled map[*sema.Variable]bool
+		f := p.Flow()
+		accesses := f.Accesses()
+		for i := range accesses {
+			a := &accesses[i]
+			v, where := a.Address.Var, placeOutside(a)
+			if where == "" || overhangIsUnused(f, &fn.Insts[a.Inst], a) {
+				continue
+			}
+			if unrolled == nil {
+				unrolled = unrolledTooFar(accesses)
+			}
+			if unrolled[v] && (fn.Insts[a.Inst].Guard != nil || !f.PostDominates(a.Inst, 0)) || found.again(v, a.Operand.Syntax.Span) {
+				continue
+			}
+			found.add(v, p.Reportf(a.Operand.Syntax.Span, "%s %s at %s", nameOf(fn), describeAccess(a), where).
+				From(fn.Insts[a.Inst].Loc).
+				Note(v.Syntax.Span, "%s is declared here", variableName(v)).
+				Help("correct the offset, which counts bytes from 0, or make the variable larger"))
+		}
+	},
+}
+
+// placeOutside says where an access lies if that is certain to be outside its variable.
+func placeOutside(a *flow.Access) string {
+	v, r := a.Address.Var, a.Address.Interval
+	if v == nil || a.Partial {
+		return ""
+	}
+	offset := func(n int64, further string) string {
+		if r.Exact() {
+			return fmt.Sprintf("offset %d of %s", n, variableName(v))
+		}
+		return fmt.Sprintf("offset %d or %s of %s", n, further, variableName(v))
+	}
+	switch {
+	case r.Hi < 0:
+		return offset(r.Hi, "less") + ", before its start"
+	case v.Size > 0 && v.Linkage != sema.Common && r.Lo > v.Size-a.Size: // another module's .common may be larger
+		return offset(r.Lo, "more") + ", which has " + term.Count(v.Size, "byte")
+	}
+	return ""
+}
+
+// overhangIsUnused reports whether a load is a vector that a compiler has widened, as from three floats to four.
+func overhangIsUnused(f *flow.Func, in *sema.Inst, a *flow.Access) bool {
+	lanes := in.Args[0].Elems
+	if a.Writes || len(lanes) < 2 || !a.Address.Exact() || a.Address.Lo < 0 || a.Address.Lo >= a.Address.Var.Size {
+		return false
+	}
+	inside := (a.Address.Var.Size - a.Address.Lo) * int64(len(lanes)) / a.Size
+	for i := int(inside); i < len(lanes); i++ {
+		if lanes[i].Kind != isa.Sink {
+			for range f.Uses(a.Inst, &lanes[i]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// unrolledTooFar returns the variables whose first access outside is one of three at equal distances, with one inside.
+func unrolledTooFar(accesses []flow.Access) map[*sema.Variable]bool {
+	const maxOffset = 1 << 40
+	type series struct {
+		v              *sema.Variable
+		writes, before bool
+	}
+	offsets := map[series][]int64{} // those before the start are mirrored, so that all run off the end
+	for i := range accesses {
+		if a := &accesses[i]; a.Address.Var != nil {
+			up, down := series{a.Address.Var, a.Writes, false}, series{a.Address.Var, a.Writes, true}
+			if offset := a.Address.Lo; offset >= -maxOffset && offset <= maxOffset {
+				offsets[up] = append(offsets[up], offset+a.Size-1)
+			}
+			if offset := a.Address.Hi; offset >= -maxOffset && offset <= maxOffset {
+				offsets[down] = append(offsets[down], up.v.Size-1-offset)
+			}
+		}
+	}
+	found := map[*sema.Variable]bool{}
+	for s, list := range offsets {
+		slices.Sort(list)
+		found[s.v] = found[s.v] || crossesEvenly(slices.Compact(list), s.v.Size)
+	}
+	return found
+}
+
+func crossesEvenly(sorted []int64, end int64) bool {
+	const interleaved = 4 // how many series one loop may have in one variable
+	has := func(offset int64) bool {
+		_, ok := slices.BinarySearch(sorted, offset)
+		return ok
+	}
+	i, _ := slices.BinarySearch(sorted, end)
+	return i < len(sorted) && slices.ContainsFunc(sorted[max(i-interleaved, 0):i], func(inside int64) bool {
+		step := sorted[i] - inside
+		return has(inside-step) || has(sorted[i]+step)
+	})
+}

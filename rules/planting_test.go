@@ -1,0 +1,113 @@
+package rules_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxlint/ptxlint/internal/cli"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/plant"
+	"github.com/ptxlint/ptxlint/internal/report"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/testkit"
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+var (
+	plantIn   = flag.String("plant", "", "a folder of PTX for TestPlantedBugs, instead of the fixtures")
+	plantKeep = flag.String("plant-missed", "", "a folder for the modules whose bug was missed")
+)
+
+// plantsPerFile is the most plants of one kind in one file, so that the instances of one template do not decide the share.
+const plantsPerFile = 3
+
+type tally struct{ planted, caught int }
+
+// TestPlantedBugs plants bugs at random in compiler output and logs the share that is caught.
+func TestPlantedBugs(t *testing.T) {
+	dir := *plantIn
+	if dir == "" {
+		dir = testkit.Path(t, "planting")
+	}
+	kinds := plant.Kinds()
+	tallies := make([]tally, len(kinds))
+	require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err == nil && filepath.Ext(path) == ".ptx" {
+			plantInFile(t, path, kinds, tallies)
+		}
+		return err
+	}))
+	var total tally
+	for i, kind := range kinds {
+		n := tallies[i]
+		t.Logf("%5d of %5d %5.1f%%  %s: %s", n.caught, n.planted, 100*float64(n.caught)/float64(max(n.planted, 1)), kind.Rule, kind.Name)
+		total = tally{total.planted + n.planted, total.caught + n.caught}
+		if *plantIn == "" {
+			assert.Positive(t, n.caught, kind.Name)
+		}
+	}
+	t.Logf("%5d of %5d in all", total.caught, total.planted)
+	assert.Greater(t, total.caught, total.planted*3/4)
+}
+
+func plantInFile(t *testing.T, path string, kinds []plant.Kind, tallies []tally) {
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	seed := fnv.New64a()
+	seed.Write([]byte(filepath.Base(path)))
+	random := rand.New(rand.NewPCG(seed.Sum64(), 0))
+
+	m := sema.NewModule(parser.Parse(string(data)), sema.Options{Relocatable: true})
+	var checker sema.Checker
+	done := make([]int, len(kinds))
+	for _, pick := range random.Perm(len(m.Funcs)) {
+		if !m.Funcs[pick].HasBody() {
+			continue
+		}
+		fn := checker.Func(m, m.Funcs[pick])
+		for i, kind := range kinds {
+			if done[i] == plantsPerFile || fn.Damaged {
+				continue
+			}
+			plants := kind.Plants(fn)
+			if len(plants) == 0 || finds(t, kind.Rule, fn, plant.Module(fn, nil)) {
+				continue
+			}
+			done[i]++
+			tallies[i].planted++
+			src := plant.Module(fn, plants[random.IntN(len(plants))])
+			if finds(t, kind.Rule, fn, src) {
+				tallies[i].caught++
+			} else if *plantKeep != "" {
+				name := fmt.Sprintf("%s-%d-%d", kind.Rule, i, tallies[i].planted)
+				require.NoError(t, os.WriteFile(filepath.Join(*plantKeep, name+".ptx"), []byte(src), 0o600))
+				require.NoError(t, os.WriteFile(filepath.Join(*plantKeep, name+".orig"), []byte(plant.Module(fn, nil)), 0o600))
+			}
+		}
+	}
+}
+
+// finds reports whether a rule has a finding in one function of a module.
+func finds(t *testing.T, rule string, fn *sema.Func, src string) bool {
+	var out, errOut bytes.Buffer
+	args := []string{"lint", "--no-config", "--format", "json", "--relocatable", "--select", rule, "-"}
+	require.Less(t, cli.Run(t.Context(), args, cli.Stdio{In: strings.NewReader(src), Out: &out, Err: &errOut}), 2, errOut.String())
+	var doc struct{ Findings []report.Finding }
+	require.NoError(t, json.Unmarshal(out.Bytes(), &doc))
+	return slices.ContainsFunc(doc.Findings, func(f report.Finding) bool {
+		return f.Rule == rule && (f.Symbol == fn.Name || f.Symbol == names.Demangle(fn.Name))
+	})
+}
