@@ -50,6 +50,7 @@ const (
 	mayBeIndexed
 	bare
 	overlooked
+	mayBeAnyVector
 )
 
 // A span is a range of constants, with both ends.

@@ -190,6 +190,8 @@ func traitNamed(word string) traits {
 		return low32
 	case "bare":
 		return bare
+	case "braces":
+		return mayBeAnyVector
 	case "overlooked":
 		return overlooked
 	case "unified":

@@ -23,6 +23,8 @@ func hookNamed(name string) hook {
 		return nestedRanges
 	case "namedParameter":
 		return namedParameter
+	case "expanded":
+		return expanded
 	case "sourceSize":
 		return sourceSize
 	case "videoSigns":
@@ -97,6 +99,27 @@ func nestedRanges(op *Op, _ *Env, args []Operand) *Problem {
 func someThreads(op *Op, _ *Env, args []Operand) *Problem {
 	if o := &args[1]; o.Kind == Int && o.Value == 0 {
 		return operandProblem(o, "give the number of threads that take part", "%s needs a count of threads above 0", op.Text)
+	}
+	return nil
+}
+
+// expanded checks an instruction that ptxas rewrites into others, which are stricter about their
+// operands than it is: an address has 32 or 64 bits, and a vector is ordinary registers in braces.
+func expanded(op *Op, _ *Env, args []Operand) *Problem {
+	for i := range args {
+		switch o := &args[i]; {
+		case o.Kind == Address && o.Elems[0].Kind == Register && o.Elems[0].Type.Bits() < 32:
+			return operandProblem(o, "use a register of 32 or 64 bits", "the address of %s is in %s", op.Text, describe(&o.Elems[0]))
+		case o.Kind == Register && o.Lanes != 0:
+			return operandProblem(o, "list its lanes in braces", "operand %d is %s, which %s does not take", i+1, describe(o), op.Text)
+		case o.Kind == Vector:
+			for j := range o.Elems {
+				if e := &o.Elems[j]; e.Kind == Special || e.Kind == Variable || e.Type == Pred {
+					return operandProblem(e, "use an ordinary register",
+						"an element of operand %d is %s, which %s does not take", i+1, describe(e), op.Text)
+				}
+			}
+		}
 	}
 	return nil
 }

@@ -124,6 +124,9 @@ func (a *arg) matchScalar(o *Operand) reason {
 	if a.traits&bare != 0 && (o.Flags&HasOffset != 0 || isLane(o.Selector)) {
 		return notBare
 	}
+	if a.traits&mayBeAnyVector != 0 && (o.Kind == Vector || o.Kind == Register && o.Lanes != 0) {
+		return fine
+	}
 	switch o.Kind {
 	case Register, Special:
 		return a.matchRegister(o)
