@@ -101,7 +101,7 @@ func (c *clause) closed(env *Env) bool {
 	switch c.action {
 	case needs:
 		return !c.gate.Open(env)
-	case removed:
+	case removed, wantsWhere:
 		return c.gate.Open(env)
 	}
 	return false
@@ -117,7 +117,10 @@ func (s *signature) open(env *Env) bool {
 }
 
 func (s *signature) explainGate(op *Op, env *Env, first *clause) *Problem {
-	if first.action == removed {
+	switch first.action {
+	case wantsWhere:
+		return first.explain(op, s.form)
+	case removed:
 		msg := fmt.Sprintf("%s is not supported with .version %s and .target %s", first.subject(op), env.Version, env.Target)
 		help := first.help
 		if help == "" {
@@ -138,11 +141,14 @@ func (s *signature) explainGate(op *Op, env *Env, first *clause) *Problem {
 	return &Problem{Kind: Gated, Msg: msg, Help: help}
 }
 
-// subject names what a clause is about: "ld with .L2::128B", or else the whole spelling.
+// subject names what a clause is about: "ld with .L2::128B", "shfl without .sync", or else the whole spelling.
 func (c *clause) subject(op *Op) string {
 	with := c.when.witnesses(op)
 	if len(with) > 0 && !strings.Contains(op.Name+".", with[0]+".") {
-		return op.Name + " with " + strings.Join(with, " and ")
+		return op.Name + " with " + joinList(with, "and")
+	}
+	if len(c.when) == 1 && c.when[0].negated && len(c.when[0].choices) == 1 {
+		return op.Name + " without " + c.when[0].choices[0]
 	}
 	return op.Text
 }

@@ -2,7 +2,6 @@ package isa
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -26,9 +25,9 @@ func describe(o *Operand) string {
 	case Int:
 		return fmt.Sprintf("the integer %d", o.Value)
 	case Float32:
-		return fmt.Sprintf("the .f32 constant %v", math.Float32frombits(uint32(o.Value)))
+		return "the .f32 constant " + formatFloat(o, 32)
 	case Float64:
-		return fmt.Sprintf("the .f64 constant %v", math.Float64frombits(uint64(o.Value)))
+		return "the .f64 constant " + formatFloat(o, 64)
 	case Sink:
 		return "the sink _"
 	case Address:
@@ -44,6 +43,15 @@ func describe(o *Operand) string {
 		return "a pair"
 	}
 	return nameOf(o)
+}
+
+func formatFloat(o *Operand, bits int) string {
+	v, _ := floatValue(o)
+	text := strconv.FormatFloat(v, 'g', -1, bits)
+	if !strings.ContainsAny(text, ".eIN") {
+		text += ".0"
+	}
+	return text
 }
 
 func describeRegister(o *Operand) string {
@@ -83,7 +91,7 @@ func (a *arg) describe() string {
 		if a.traits&mayOmitBraces != 0 {
 			return a.elems[0].describe()
 		}
-		return fmt.Sprintf("a vector of %d, %s", a.count, a.sketch())
+		return fmt.Sprintf("a vector of %d (%s)", a.count, a.elem(a.count-1).sketch())
 	case address, brackets:
 		if len(a.elems) == 0 {
 			return "an address in brackets"

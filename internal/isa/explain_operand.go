@@ -55,7 +55,11 @@ func explainOperands(op *Op, env *Env, args []Operand) *Problem {
 	} else if best.operand != whole && best.reason < badBase {
 		where = "a part of " + where
 	}
-	return best.explain(op, where)
+	p := best.explain(op, where)
+	if meant := best.respelling(op, env, args); meant != "" {
+		p.Help = "did you mean " + meant + "?"
+	}
+	return p
 }
 
 func explainOperandCount(op *Op, args []Operand) *Problem {
@@ -79,7 +83,10 @@ func explainOperandCount(op *Op, args []Operand) *Problem {
 	if orList(words) == "1" {
 		noun = "operand"
 	}
-	help := strings.TrimSpace("write " + op.Text + " " + strings.Join(shapes, ", "))
+	help := "remove the operands"
+	if len(shapes) > 0 {
+		help = "it takes " + strings.Join(shapes, ", ")
+	}
 	return operandProblem(nil, help, "%s takes %s %s, but has %d", op.Text, orList(words), noun, len(args))
 }
 
@@ -145,14 +152,8 @@ func (f fault) explainSpace(op *Op, where string) *Problem {
 	if f.arg.space == Generic {
 		help = "take a generic address with cvta first"
 	}
-	other := slices.DeleteFunc(slices.Clone(op.Modifiers), func(m string) bool { return ParseSpace(m) != Generic })
-	if other = slices.Insert(other, strings.Count(op.Name, ".")-count(op.Modifiers[:strings.Count(op.Name, ".")], isSpace), o.Space.String()); valid(op.Mnemonic, other) {
-		help = "did you mean " + op.Mnemonic + strings.Join(other, "") + "?"
-	}
 	return operandProblem(o, help, "%s is %s where %s wants %s", where, describe(o), op.Text, wanted)
 }
-
-func isSpace(modifier string) bool { return ParseSpace(modifier) != Generic }
 
 // remedy suggests a way out of an operand of the wrong kind, count or type.
 func (f fault) remedy() string {
@@ -160,6 +161,8 @@ func (f fault) remedy() string {
 	switch {
 	case a.shape == address && (o.Kind == Register || o.Kind == Variable):
 		return "write [" + nameOf(o) + "]"
+	case a.shape == label && o.Kind == Register:
+		return "for a computed branch, use brx.idx"
 	case a.shape != scalar:
 		return ""
 	case o.Kind == Address && a.regs != 0:
@@ -172,8 +175,14 @@ func (f fault) remedy() string {
 		return fmt.Sprintf("write %d.0", o.Value)
 	case constOf(o.Kind) != 0 && a.consts == 0:
 		return "put the constant in a register with mov first"
+	case constOf(o.Kind) != 0 && a.typ.IsBits() && a.typ.Bits() >= 32:
+		return "write 0f and 8 hexadecimal digits for a 32-bit float, or 0d and 16 for a 64-bit one"
+	case constOf(o.Kind) != 0:
+		return "write an integer"
 	case o.Kind != Register || o.Lanes != 0 || a.regs == 0:
 		return ""
+	case a.typ == Pred && a.use&Written != 0:
+		return "use a register that is declared .pred"
 	case a.typ == Pred:
 		return "compute a predicate from it with setp"
 	case o.Type == Pred:

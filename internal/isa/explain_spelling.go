@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,21 +9,35 @@ import (
 	"github.com/ptxlint/ptxlint/internal/names"
 )
 
-// maxListed keeps a list of choices to a line or two.
-const maxListed = 16
+const (
+	maxListed    = 20 // keeps a list of choices to a line or two
+	maxModifiers = 32 // far more than any instruction has; bounds the search for a near spelling
+)
 
 // explainSpelling says why no form of the table has a spelling.
 func explainSpelling(op *Op) *Problem {
 	forms := formsOf(op.Mnemonic)
-	if forms == nil {
+	switch {
+	case forms == nil:
 		return explainMnemonic(op)
+	case len(op.Modifiers) > maxModifiers:
+		return modifierProblem("", "%s has %d modifiers, more than any instruction takes", op.Mnemonic, len(op.Modifiers))
 	}
 	for _, f := range forms {
 		if f.fits(op.Modifiers) {
-			return f.broken(op).explain(op, f.name)
+			return f.broken(op).explain(op, f)
 		}
 	}
-	return explainMisses(op, forms, nearestMisses(op, forms))
+	misses := nearestMisses(op, forms)
+	switch m := misses[0]; {
+	case len(m.extra) > 0:
+		return explainExtra(op, forms, misses)
+	case len(m.missing) > 0:
+		choices := missingChoices(op, misses)
+		return modifierProblem(oneOf("add", choices), "%s needs %s", op.Text, nounFor(choices))
+	default:
+		return modifierProblem("write "+m.form.name+strings.Join(m.taken, ""), "the modifiers of %s are in the wrong order", op.Text)
+	}
 }
 
 func modifierProblem(help, format string, args ...any) *Problem {
@@ -31,281 +46,172 @@ func modifierProblem(help, format string, args ...any) *Problem {
 
 func explainMnemonic(op *Op) *Problem {
 	p := &Problem{Kind: UnknownInstruction, Msg: "unknown instruction " + op.Mnemonic}
-	// Of the near mnemonics, prefer one that takes these modifiers.
-	near := names.Nearest(op.Mnemonic, sortedMnemonics(), 8)
-	for _, m := range near {
-		if valid(m, op.Modifiers) {
-			p.Help = "did you mean " + m + "?"
-			return p
-		}
-	}
-	for i := 2; i < min(len(op.Mnemonic), 24); i++ {
-		mnemonic, lost := op.Mnemonic[:i], "."+strings.TrimPrefix(op.Mnemonic[i:], "_")
-		if valid(mnemonic, slices.Concat([]string{lost}, op.Modifiers)) {
-			p.Help = "did you mean " + mnemonic + lost + "?"
-			return p
-		}
-	}
-	if len(near) > 0 {
-		p.Help = "did you mean " + near[0] + "?"
+	if meant := nearestMnemonic(op); meant != "" {
+		p.Help = "did you mean " + meant + "?"
 	}
 	return p
 }
 
-// valid reports whether the table has a spelling.
-func valid(mnemonic string, modifiers []string) bool {
-	return slices.ContainsFunc(formsOf(mnemonic), func(f *form) bool {
-		return f.fits(modifiers) && f.broken(newOp("", mnemonic, modifiers)) == nil
-	})
+// nearestMnemonic prefers a near mnemonic that takes these modifiers, and then a lost dot, as in adds32.
+func nearestMnemonic(op *Op) string {
+	near := names.Nearest(op.Mnemonic, sortedMnemonics(), 8)
+	for _, m := range near {
+		if valid(m, op.Modifiers) {
+			return m
+		}
+	}
+	for _, m := range sortedMnemonics() {
+		if rest, ok := strings.CutPrefix(op.Mnemonic, m); ok {
+			if lost := "." + strings.TrimPrefix(rest, "_"); valid(m, slices.Concat([]string{lost}, op.Modifiers)) {
+				return m + lost
+			}
+		}
+	}
+	if len(near) > 0 {
+		return near[0]
+	}
+	return ""
 }
 
 // explain words a clause with the action illegal or wants that a spelling breaks.
-func (c *clause) explain(op *Op, name string) *Problem {
+func (c *clause) explain(op *Op, f *form) *Problem {
 	present := c.when.witnesses(op)
-	subject := name
+	with := ""
 	if len(present) > 0 {
-		subject += " with " + strings.Join(present, " and ")
+		with = " with " + joinList(present, "and")
 	}
 	for _, t := range c.wanted {
 		switch {
 		case t.holds(op):
 		case t.negated:
-			return modifierProblem(c.helpOr("remove "+t.witness(op)), "%s does not take %s", subject, t.witness(op))
+			return modifierProblem(cmp.Or(c.help, "remove one of them"), "%s does not take %s%s", f.name, t.witness(op), with)
 		default:
-			return modifierProblem(c.helpOr(oneOf("use", t.choices)), "%s needs %s", subject, nounFor(t.choices))
+			return c.explainWanted(op, f, t, with)
 		}
 	}
 	for _, t := range c.when {
 		if t.negated && t.subject != 'n' {
-			return modifierProblem(c.helpOr(oneOf("use", t.choices)), "%s needs %s", subject, nounFor(t.choices))
+			return c.explainWanted(op, f, t, with)
 		}
 	}
 	if len(present) < 2 {
-		return modifierProblem(c.help, "%s does not take %s", name, strings.Join(present, ""))
+		return modifierProblem(c.help, "%s does not take %s", f.name, strings.Join(present, ""))
 	}
-	return modifierProblem(c.helpOr("remove one of them"), "%s does not take %s together", name, strings.Join(present, " and "))
+	return modifierProblem(cmp.Or(c.help, "remove one of them"), "%s does not take %s with %s", f.name, present[0], joinList(present[1:], "and"))
 }
 
-func (c *clause) helpOr(fallback string) string {
-	if c.help != "" {
-		return c.help
+// explainWanted words the lack of one of the choices of a term, whose slot may be empty or taken by another.
+func (c *clause) explainWanted(op *Op, f *form, t term, with string) *Problem {
+	choices := slices.DeleteFunc(slices.Clone(t.choices), func(m string) bool { return !anyHas(formsOf(op.Mnemonic), m) })
+	if len(choices) == 0 {
+		choices = t.choices
 	}
-	return fallback
+	rival := ""
+	if t.subject == 'T' {
+		rival = op.TypeAt(t.nth).String()
+	} else if s := f.slotFor(choices[0]); s != nil {
+		if i := slices.IndexFunc(op.Modifiers, func(m string) bool { return slices.Contains(s.choices, m) }); i >= 0 {
+			rival = op.Modifiers[i]
+		}
+	}
+	switch {
+	case rival != "":
+		return modifierProblem(cmp.Or(c.help, oneOf("in place of "+rival+", use", choices)), "%s does not take %s%s", f.name, rival, with)
+	case with == "":
+		return modifierProblem(cmp.Or(c.help, oneOf("add", choices)), "%s needs %s", op.Text, nounFor(choices))
+	}
+	return modifierProblem(cmp.Or(c.help, oneOf("add", choices)), "%s%s needs %s", f.name, with, nounFor(choices))
 }
 
-// A miss is the difference between a spelling and a form.
-type miss struct {
-	form    *form
-	extra   []string   // modifiers that found no slot
-	missing [][]string // the choices of each required slot or part of the name that stayed empty
-	taken   []string   // the modifier in each slot
-}
-
-// nearestMisses returns the forms that need the fewest changes to the spelling.
-func nearestMisses(op *Op, forms []*form) []miss {
-	var nearest []miss
-	least := 0
-	for _, f := range forms {
-		m := f.miss(op.Modifiers)
-		switch cost := m.cost(); {
-		case nearest == nil || cost < least:
-			nearest, least = append(nearest[:0], m), cost
-		case cost == least:
-			nearest = append(nearest, m)
-		}
-	}
-	return nearest
-}
-
-// cost counts a replacement as one change. Users seldom get the type wrong, so changing one costs more.
-func (m *miss) cost() int {
-	cost := 4*max(len(m.extra), len(m.missing)) + min(len(m.extra), len(m.missing))
-	for _, e := range m.extra[:min(len(m.extra), maxListed)] {
-		if ParseType(e) != NoType {
-			cost += 2
-		}
-	}
-	return cost
-}
-
-func (f *form) miss(modifiers []string) miss {
-	m := miss{form: f, taken: make([]string, len(f.slots))}
-	rest := slices.Clone(modifiers)
-	for _, part := range f.prefix {
-		if i := slices.Index(rest, part); i >= 0 {
-			rest = slices.Delete(rest, i, i+1)
-		} else {
-			m.missing = append(m.missing, []string{part})
-		}
-	}
-	// With as many types as places for them, each type has its place, whether or not it suits it.
-	var typeSlots []int
-	for i := range f.slots {
-		if f.slots[i].family == typeFamily {
-			typeSlots = append(typeSlots, i)
-		}
-	}
-	isType := func(modifier string) bool { return ParseType(modifier) != NoType }
-	positional := len(typeSlots) > 1 && count(rest, isType) == len(typeSlots)
-	for _, modifier := range rest {
-		from, to := 0, len(f.slots)
-		if positional && isType(modifier) {
-			from, to, typeSlots = typeSlots[0], typeSlots[0]+1, typeSlots[1:]
-		}
-		for from < to && (m.taken[from] != "" || !slices.Contains(f.slots[from].choices, modifier)) {
-			from++
-		}
-		if from < to {
-			m.taken[from] = modifier
-		} else {
-			m.extra = append(m.extra, modifier)
-		}
-	}
-	for i, s := range f.slots {
-		if m.taken[i] == "" && !s.optional {
-			m.missing = append(m.missing, s.choices)
-		}
-	}
-	return m
-}
-
-func count(words []string, is func(string) bool) int {
-	n := 0
-	for _, w := range words {
-		if is(w) {
-			n++
-		}
-	}
-	return n
-}
-
-func explainMisses(op *Op, forms []*form, misses []miss) *Problem {
+// explainExtra words a modifier that has no place in the nearest form.
+func explainExtra(op *Op, forms []*form, misses []miss) *Problem {
 	m := misses[0]
-	name := op.Mnemonic
+	name, extra := op.Mnemonic, m.extra[0]
 	if m.form.named(op.Modifiers) {
 		name = m.form.name
 	}
-	switch {
-	case len(m.extra) > 0:
-		return explainExtra(op, name, forms, misses)
-	case len(m.missing) > 0:
-		choices := missingChoices(misses)
-		return modifierProblem(oneOf("add", choices), "%s needs %s", op.Text, nounFor(choices))
-	}
-	return modifierProblem("write "+m.form.name+strings.Join(m.taken, ""), "the modifiers of %s are in the wrong order", op.Text)
-}
-
-// missingChoices returns what could fill the first empty place of the misses that are like the first.
-func missingChoices(misses []miss) []string {
-	var choices []string
-	for _, m := range misses {
-		if len(m.missing) > 0 && slices.Equal(m.extra, misses[0].extra) {
-			choices = appendNew(choices, m.missing[0]...)
-		}
-	}
-	return choices
-}
-
-func appendNew(list []string, words ...string) []string {
-	for _, w := range words {
-		if !slices.Contains(list, w) {
-			list = append(list, w)
-		}
-	}
-	return list
-}
-
-func explainExtra(op *Op, name string, forms []*form, misses []miss) *Problem {
-	m := misses[0]
-	extra := m.extra[0]
 	if i := slices.IndexFunc(m.extra, func(e string) bool { return !anyHas(forms, e) }); i >= 0 {
 		extra = m.extra[i]
 	}
-	instead := missingChoices(misses)
 	help := "remove " + extra
-	if len(instead) > 0 {
-		help = oneOf("use", instead)
-	}
-	if !anyHas(forms, extra) {
-		if ParseType(extra) != NoType {
-			return modifierProblem(help, "%s does not take the type %s", name, extra)
+	instead := missingChoices(op, misses)
+	if instead == nil {
+		if p := m.explainSurplus(op, name, extra); p != nil {
+			return p
 		}
+		instead = m.substitutes(op, extra)
+	}
+	if instead != nil {
+		help = oneOf("in place of "+extra+", use", likeType(extra, instead))
+	}
+	switch known := anyHas(forms, extra); {
+	case !known && isType(extra):
+		return modifierProblem(help, "%s does not take the type %s", name, extra)
+	case !known && isSpace(extra) && !strings.Contains(extra, "::"):
+		return modifierProblem(help, "%s does not take the state space %s", name, extra)
+	case !known:
 		if near := nearestModifier(op, extra); near != "" {
 			help = "did you mean " + near + "?"
 		}
 		return modifierProblem(help, "%s has no modifier %s", name, extra)
-	}
-	for i, s := range m.form.slots {
-		switch {
-		case len(instead) > 0:
-		case m.taken[i] == extra:
-			return modifierProblem("remove one", "%s has %s twice", op.Text, extra)
-		case m.taken[i] != "" && slices.Contains(s.choices, extra):
-			return modifierProblem("remove one of them", "%s takes only one of %s and %s", name, m.taken[i], extra)
-		}
 	}
 	for _, other := range op.Modifiers {
 		if other != extra && anyHas(forms, other) && !anyHas(forms, extra, other) {
 			return modifierProblem(help, "%s does not take %s with %s", name, extra, other)
 		}
 	}
-	if len(op.Types) > 1 && ParseType(extra) != NoType && len(instead) > 0 {
-		return modifierProblem(oneOf("for "+extra+", use", instead), "%s does not take this combination of types and modifiers", op.Text)
-	}
 	return modifierProblem(help, "%s is not allowed in %s", extra, op.Text)
 }
 
-// anyHas reports whether some form has a place for each of the modifiers.
-func anyHas(forms []*form, modifiers ...string) bool {
-	return slices.ContainsFunc(forms, func(f *form) bool { return count(modifiers, f.has) == len(modifiers) })
-}
-
-func (f *form) has(modifier string) bool {
-	return slices.Contains(f.prefix, modifier) ||
-		slices.ContainsFunc(f.slots, func(s slot) bool { return slices.Contains(s.choices, modifier) })
-}
-
-// nearestModifier returns the modifier that wrong may be a misspelling of; if there are several, one
-// that makes the spelling valid.
-func nearestModifier(op *Op, wrong string) string {
-	near := names.Nearest(wrong, Modifiers(op.Mnemonic), 8)
-	mended := slices.Clone(op.Modifiers)
-	at := slices.Index(mended, wrong)
-	for _, mended[at] = range near {
-		if valid(op.Mnemonic, mended) {
-			return mended[at]
+// explainSurplus words a modifier whose slot is taken, or returns nil.
+func (m *miss) explainSurplus(op *Op, name, extra string) *Problem {
+	if slices.Contains(m.taken, extra) || slices.Contains(m.form.prefix, extra) {
+		return modifierProblem("remove one", "%s has %s once too often", op.Text, extra)
+	}
+	for i, s := range m.form.slots {
+		if m.taken[i] != "" && slices.Contains(s.choices, extra) {
+			return modifierProblem("remove one of them", "%s takes only one of %s and %s", name, m.taken[i], extra)
 		}
 	}
-	for _, n := range near {
-		if len(wrong) > 4 && !op.Has(n) {
-			return n
-		}
-	}
-	return ""
+	return nil
 }
 
 // nounFor names a set of choices: "a type", "a rounding modifier", or the choices themselves.
 func nounFor(choices []string) string {
 	switch {
+	case isType(choices[0]):
+		return "a type"
 	case len(choices) <= 3:
 		return orList(choices)
-	case familyOf(choices[0]) == typeFamily:
-		return "a type"
-	case familyOf(choices[0]) == spaceFamily:
+	case isSpace(choices[0]):
 		return "a state space"
+	case slices.Contains(choices, ".approx"):
+		return ".approx or a rounding modifier"
 	case slices.Contains(choices, ".rz") || slices.Contains(choices, ".rzi"):
 		return "a rounding modifier"
 	case slices.Contains(choices, ".eq"):
 		return "a comparison"
 	case slices.Contains(choices, ".gpu"):
 		return "a scope"
+	case len(choices) <= 6:
+		return orList(choices)
 	}
-	return "one more modifier"
+	return "one more modifier, such as " + choices[0]
 }
 
 func oneOf(verb string, choices []string) string {
 	if len(choices) > maxListed {
-		return verb + " " + strings.Join(choices[:maxListed], ", ") + " or one of " + fmt.Sprint(len(choices)-maxListed) + " more"
+		return fmt.Sprintf("%s %s or one of %d more", verb, strings.Join(choices[:maxListed/2], ", "), len(choices)-maxListed/2)
 	}
 	return verb + " " + orList(choices)
+}
+
+// orList joins words as "a, b or c".
+func orList(words []string) string { return joinList(words, "or") }
+
+func joinList(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
 }

@@ -56,6 +56,7 @@ const (
 	removed
 	deprecated
 	wants
+	wantsWhere // wants, but only where a gate is open
 	illegal
 	overlooks
 	setClass
@@ -190,7 +191,10 @@ func parseClause(text string) clause {
 	case "deprecated":
 		c.action, c.gate = deprecated, MustGate(rest)
 	case "wants":
-		c.action, c.wanted = wants, parseCondition(rest)
+		wanted, gate, gated := strings.Cut(rest, "@")
+		if c.action, c.wanted = wants, parseCondition(wanted); gated {
+			c.action, c.gate = wantsWhere, MustGate(gate)
+		}
 	case "illegal":
 		c.action = illegal
 	case "overlooks":

@@ -180,11 +180,3 @@ func describeTargets(fix Env, open func(*Env) bool) string {
 	}
 	return orList(names)
 }
-
-// orList joins words as "a, b or c".
-func orList(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " or " + words[len(words)-1]
-}

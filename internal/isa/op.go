@@ -25,8 +25,9 @@ type Op struct {
 
 // A signature is one list of operands that a spelling takes, and the clauses that then apply.
 type signature struct {
+	form    *form
 	args    []arg
-	clauses []*clause // of the actions needs, removed, deprecated and runHook
+	clauses []*clause // those that depend on the environment or the operands
 }
 
 // Lookup matches a spelling against the table. It is costly, so callers keep the result.
@@ -91,7 +92,7 @@ func (op *Op) add(f *form) {
 		op.Name, op.Class = f.name, class
 	}
 	for _, args := range withoutOptional(parseOperands(f.operands, op)) {
-		op.signatures = append(op.signatures, signature{args, clauses})
+		op.signatures = append(op.signatures, signature{f, args, clauses})
 	}
 }
 
