@@ -93,8 +93,12 @@ func (a *arg) matchChoice(env *Env, o *Operand) fault {
 		if f.reason == fine {
 			return f
 		}
-		if f.reason > nearest.reason && a.elems[i].traits&overlooked == 0 {
+		switch {
+		case a.elems[i].traits&overlooked != 0:
+		case f.reason > nearest.reason:
 			nearest = f
+		case f.reason == wrongCount && nearest.reason == wrongCount && f.operand == o:
+			nearest.arg = a // so that the message lists all the lengths
 		}
 	}
 	return nearest
@@ -254,7 +258,7 @@ func (a *arg) matchSymbol(o *Operand) reason {
 	case a.regs == 0:
 		return wrongKind
 	case o.Kind == Function:
-		if a.traits&followsType == 0 {
+		if a.traits&followsType == 0 || a.space != Generic {
 			return wrongKind
 		}
 		return fine

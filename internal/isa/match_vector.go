@@ -72,6 +72,8 @@ func (a *arg) takesInVector(e *Operand, r reason, whole Type) bool {
 	switch r {
 	case wrongType, specialRegister, bareVariable:
 		return true
+	case notWritable:
+		return (e.Kind == Special || e.Kind == Variable) && e.Flags&decorations == 0
 	case wrongKind:
 		return constOf(e.Kind) != 0
 	}
@@ -90,7 +92,7 @@ func vectorType(elems []Operand) (whole Type, clash reason) {
 		switch {
 		case e.Kind != Register && e.Kind != Special && e.Kind != Variable:
 		case whole == NoType:
-			whole = e.Type
+			whole, mixed = e.Type, e.Kind == Special
 		case storedBits(whole) != storedBits(e.Type):
 			return NoType, mixedWidths
 		case whole != e.Type:

@@ -82,6 +82,7 @@ func (op *Op) add(f *form) {
 	for i := range f.clauses {
 		switch c := &f.clauses[i]; {
 		case c.action == wants || c.action == illegal || c.action == overlooks || !c.when.holds(op):
+		case c.action == wantsWhere && c.wanted.holds(op):
 		case c.action == setClass:
 			class = c.class
 		default:

@@ -24,6 +24,9 @@ var Differences = sync.OnceValue(func() []Difference {
 				"if an operand is v.x, name+4 or a function. Which ones it expands depends on the target"),
 		difference(`\[%[bus](8|16)\b.* => Arguments mismatch for instruction '(mov|cvt|add)'`,
 			"an address in an 8-bit or 16-bit register passes the checks of ptxas, and then breaks some of its expansions"),
+		difference(`(%f16x2\b.* => Arguments mismatch for instruction '(setp|selp)'|^cvt.*f32.* => Arguments mismatch for instruction 'mov')`,
+			"ptxas lets an .f16x2 register pass for a predicate, and a wider register for an .f32, but some of its expansions do not"),
+		difference(`^stackrestore.*\+4 => Result register`, "ptxas takes the operand of stackrestore for a result, which cannot be name+4"),
 		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
