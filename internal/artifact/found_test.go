@@ -66,6 +66,7 @@ func TestWhatEmbedWritesIsReadBack(t *testing.T) {
 			for i, n := range nodes {
 				assert.True(t, bytes.Equal(code[i].Data, contentOf(t, n)), "%s %s %s", language, element, code[i].Base)
 				assert.False(t, n.Literal.Unterminated)
+				assert.Equal(t, source.Names()[i], n.Name)
 			}
 		}
 	}

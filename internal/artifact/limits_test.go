@@ -74,9 +74,9 @@ func TestStreamIsRefusedWhenItExpandsTooFar(t *testing.T) {
 func TestImagesThatClaimTooMuchAreRefused(t *testing.T) {
 	fatbin := testkit.Read(t, "fatbin/add-zstd.fatbin")
 	huge := slices.Clone(fatbin)
-	binary.LittleEndian.PutUint64(huge[16+56:], MaxImageSize) // the decoded size of the first entry
-	modules, refused := refusals(t, slices.Concat(huge, fatbin))
-	assert.Equal(t, [2]int{1, 1}, [2]int{modules, refused})
+	binary.LittleEndian.PutUint64(huge[16+56:], 20<<20) // the decoded size of the first entry
+	modules, refused := refusals(t, bytes.Repeat(huge, 20))
+	assert.Equal(t, [2]int{13, 7}, [2]int{modules, refused})
 }
 
 func TestWalkEndsWithItsContext(t *testing.T) {

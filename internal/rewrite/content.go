@@ -78,7 +78,9 @@ type patch struct {
 	with     content
 }
 
-func overwrite(off int64, data []byte) patch { return patch{off, off + int64(len(data)), literal(data)} }
+func overwrite(off int64, data []byte) patch {
+	return patch{off, off + int64(len(data)), literal(data)}
+}
 
 // errOverlap means that two structures of a file claim the same bytes.
 var errOverlap = errors.New("parts of it overlap, so it cannot be rewritten safely")

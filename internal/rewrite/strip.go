@@ -107,7 +107,7 @@ func replaceImage(e *fatbin.Entry, old, image []byte) (*fatbin.Entry, error) {
 		return e, err
 	}
 	// Taking out white space alone may gain less than nvcc's stronger compression did.
-	if e.Kind == fatbin.PTX && fresh.Len() > e.Len() && !bytes.Contains(old, []byte(".file")) && !bytes.Contains(old, []byte("debug")) {
+	if e.Kind == fatbin.PTX && fresh.Len() >= e.Len() && !bytes.Contains(old, []byte(".file")) && !bytes.Contains(old, []byte("debug")) {
 		return e, nil
 	}
 	back, err := fresh.Decode(nil)

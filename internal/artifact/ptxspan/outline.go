@@ -150,14 +150,26 @@ func (o *outline) placeholder(i int) bool {
 	case '<':
 		return isLetter(rest[0]) && !o.initializer
 	case '{':
-		n := wordLen(rest)
-		field := n < len(rest) && rest[n] == '}' && !o.registers[string(rest[:n])] && (n > 0 || o.depth > 0 || !o.function)
-		return !o.initializer && (field || rest[0] == '{' || bytes.HasPrefix(rest, []byte("% ")))
+		return !o.initializer && (o.field(rest) || rest[0] == '{' || bytes.HasPrefix(rest, []byte("% ")))
 	}
 	if o.declaring && isLetter(o.text[i]) {
 		o.declare(o.text[i : i+1+wordLen(rest)])
 	}
 	return false
+}
+
+// field reports whether the text after a brace is that of {}, {name} or {name:08x}, and not an empty function or a
+// vector of one register.
+func (o *outline) field(rest []byte) bool {
+	const longestField = 64
+	n := bytes.IndexAny(rest[:min(len(rest), longestField)], "},;% \t\r\n")
+	switch {
+	case n < 0 || rest[n] != '}':
+		return false
+	case n == 0 && o.depth == 0 && o.function:
+		return bytes.HasPrefix(rest, []byte("}("))
+	}
+	return !o.registers[string(rest[:n])]
 }
 
 // conversion reports whether the % at offset i starts a conversion such as %d, or an operand of inline assembly

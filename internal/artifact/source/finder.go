@@ -16,10 +16,12 @@ import (
 type finder struct {
 	lexer
 	wanted   func([]byte) bool
+	embedded bool // ptxlint embed wrote the text, so PTX in it is a module however it looks
 	editable bool // offsets in the text are those of the file
 
 	prev     token
 	decl     declaration
+	static   token           // the name after the last "static"
 	calls    []token         // the names before the open parentheses
 	reworked map[string]bool // variables that are formatted, changed or joined to something
 	scratch  content
@@ -92,6 +94,9 @@ func (f *finder) word(t token) {
 		d.float = 8
 	case "mut":
 		return
+	}
+	if f.is(f.prev, "static") {
+		f.static = t
 	}
 	if f.is(f.prev, "+") || f.is(f.prev, "(") && f.inReworkingCall() {
 		f.rework(t)
@@ -185,7 +190,7 @@ func (f *finder) strings(first token) token {
 	case computed || len(data) < minContent:
 	case f.wanted(data):
 		f.keep(&Literal{Lo: first.lo, Hi: last.hi}, false)
-	case f.standsAlone() && ptxspan.Whole(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))):
+	case f.embedded && ptxtext.LooksLikePTX(data), f.standsAlone() && ptxspan.Whole(bytes.TrimPrefix(data, []byte("\xef\xbb\xbf"))):
 		f.lexer = start
 		f.join(first, f.scratch.reset(true))
 		f.keep(&Literal{Lo: first.lo, Hi: last.hi}, true)
@@ -283,6 +288,11 @@ func (f *finder) keep(literal *Literal, isPTX bool) {
 	literal.Language, literal.marks = f.language, f.scratch.marks
 	if d := f.decl; d.assigned || d.named || literal.Array && f.language == C {
 		literal.Name = string(f.spelling(d.name))
+	}
+	if f.embedded { // give the name that the program uses, not that of the storage behind it
+		if literal.Name = strings.TrimSuffix(literal.Name, "_storage"); f.language == Rust {
+			literal.Name = string(f.spelling(f.static))
+		}
 	}
 	f.finds = append(f.finds, Find{literal, f.scratch.data, isPTX})
 	f.scratch = content{}
