@@ -38,6 +38,9 @@ func (c *Checker) noteSymbol(in *Inst, o *isa.Operand, bracketed, valid bool) {
 		if valid && v.Space == isa.Param {
 			c.paramAccess(in, o, v, bracketed)
 		}
+		if valid && v.Type.IsOpaque() && in.Op.Class == isa.Move && in.Op.TypeAt(0) != isa.U64 {
+			c.report(BadOperand, o.Syntax.Span, "the handle of a %s is a .u64, so %s cannot take it", v.Type, in.Op.Text).help("use mov.u64")
+		}
 		if valid && v.Space == isa.Global && in.Op.Class == isa.Move && o.Flags&isa.HasOffset == 0 && !v.Type.IsOpaque() && in.Op.TypeAt(0).Bits() == 32 {
 			c.narrowAddress(o.Syntax.Span, in.Op.Text+" takes only 32 bits of the address of "+shown(v.Name), "use mov.u64 and a 64-bit register")
 		}

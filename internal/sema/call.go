@@ -109,8 +109,8 @@ func (c *Checker) fit(in *Inst, site callSite, fn *Function, name string) bool {
 	if n := len(params) - 1; n >= 0 && params[n].unsized() && site.arguments != nil && len(site.arguments.Elems) == n {
 		params = params[:n]
 	}
-	c.fitList(site.results, fn.Results, callPart{"result", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
-	c.fitList(site.arguments, params, callPart{"argument", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
+	c.fitList(site.results, fn.Results, callPart{"result", "result", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
+	c.fitList(site.arguments, params, callPart{"argument", "parameter", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
 	if c.faults == before && len(c.summary.ifUsed) == 0 {
 		c.smallValues(in, fn, name)
 	}
@@ -119,18 +119,17 @@ func (c *Checker) fit(in *Inst, site callSite, fn *Function, name string) bool {
 
 // A callPart words the problems of a call's results or arguments.
 type callPart struct {
-	noun, callee     string
-	called, declared ast.Span
+	noun, formal, callee string
+	called, declared     ast.Span
 }
 
 func (c *Checker) fitList(list *isa.Operand, formals []*Variable, part callPart) {
-	at := part.called
 	var actuals []isa.Operand
 	if list != nil {
-		at, actuals = list.Syntax.Span, list.Elems
+		actuals = list.Elems
 	}
 	if len(actuals) != len(formals) {
-		p := c.report(BadCall, at, "%s has %s, but the call gives %d", part.callee, term.Count(len(formals), part.noun), len(actuals)).
+		p := c.report(BadCall, part.called, "%s has %s, but the call gives %d", part.callee, term.Count(len(formals), part.formal), len(actuals)).
 			note(part.declared, "it is declared here")
 		if part.noun == "result" && len(actuals) < len(formals) {
 			p.help("write (_) before the function to drop a result")
@@ -139,7 +138,8 @@ func (c *Checker) fitList(list *isa.Operand, formals []*Variable, part callPart)
 	}
 	for i, formal := range formals {
 		if msg, help := c.mismatch(&actuals[i], formal, part.callee); msg != "" {
-			c.report(BadCall, actuals[i].Syntax.Span, "%s %d %s", part.noun, i+1, msg).note(formal.Decl.Span, "it is declared here").Help = help
+			c.report(BadCall, part.called, "%s %d %s", part.noun, i+1, msg).
+				note(actuals[i].Syntax.Span, "this is the %s", part.noun).note(formal.Decl.Span, "the %s is declared here", part.formal).Help = help
 		}
 	}
 }
@@ -170,7 +170,8 @@ func (c *Checker) mismatch(o *isa.Operand, formal *Variable, callee string) (msg
 	default:
 		return fmt.Sprintf("is %s, but a call takes only registers, constants and .param variables", kindName(o.Kind)), "move it into a register first"
 	}
-	if !passesAs(actual, formal) || actual.Align != formal.Align {
+	// A .align below that of the type counts for nothing.
+	if !passesAs(actual, formal) || max(actual.Align, actual.elementSize()) != max(formal.Align, formal.elementSize()) {
 		return wants(actual.description()), "give both the same type, size and alignment"
 	}
 	return "", ""

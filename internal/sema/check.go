@@ -1,11 +1,9 @@
 package sema
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
-	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 	"github.com/ptxlint/ptxlint/ptx/parser"
 )
@@ -40,10 +38,10 @@ func NewModule(f *ast.File, o Options) *Module {
 		d.declare(decl)
 	}
 	d.symbol = ""
-	d.requireDebugData()
 	if m.Profile = o.Profile; m.Profile == Auto {
 		m.Profile = m.detectProfile()
 	}
+	d.requireDebugData()
 	m.Problems = d.problems
 	return m
 }
@@ -58,36 +56,6 @@ func (m *Module) Finish() {
 	m.Narrow = m.AddressSize == 32 ||
 		m.AddressSize == 0 && slices.ContainsFunc(m.Funcs, func(fn *Function) bool { return fn.Summary.narrow })
 	m.Problems = d.problems
-}
-
-// maxFoldedNotes is how many further places a folded problem points at.
-const maxFoldedNotes = 3
-
-// AllProblems returns the problems of a finished module and its bodies, in source order.
-// Those with one cause are folded into the first.
-func (m *Module) AllProblems() []Problem {
-	all := slices.Clone(m.Problems)
-	for _, fn := range m.Funcs {
-		all = append(all, fn.Summary.Problems...)
-	}
-	slices.SortStableFunc(all, func(a, b Problem) int { return cmp.Compare(a.Lo, b.Lo) })
-	var folded []Problem
-	first, repeats := map[string]int{}, map[int]int{}
-	for _, p := range all {
-		i, seen := first[p.cause]
-		if !seen || p.cause == "" {
-			first[p.cause], p.Notes = len(folded), slices.Clip(p.Notes)
-			folded = append(folded, p)
-		} else if repeats[i]++; repeats[i] <= maxFoldedNotes {
-			folded[i].note(p.Span, "also here")
-		}
-	}
-	for i, n := range repeats {
-		if n > maxFoldedNotes {
-			folded[i].note(ast.Span{}, "and in %s", term.Count(n-maxFoldedNotes, "more place"))
-		}
-	}
-	return folded
 }
 
 // IsError reports whether the consumer of m refuses it because of p.

@@ -33,8 +33,11 @@ type Checker struct {
 	loose    bool             // a brace may be missing, so the blocks are in doubt
 	spelled  int              // how many more labels the ranges of .branchtargets may name
 
+	misfits []misfit
+
 	op      *isa.Op // of the current instruction
-	symbols bool    // it names a variable or a function
+	guard   *isa.Operand
+	symbols bool // it names a variable or a function
 }
 
 // An opcode is what the checker knows about one spelling.
@@ -66,6 +69,9 @@ func (c *Checker) Func(m *Module, fn *Function) *Func {
 		c.loc = in.Loc
 		c.validate(in)
 	}
+	if len(c.misfits) > 1 {
+		c.blameDeclarations()
+	}
 	fn.Summary.Problems = c.problems
 	c.f.Damaged = c.f.Damaged || c.faults > 0 || fn.Decl.Damaged
 	return &c.f
@@ -86,7 +92,7 @@ func (c *Checker) start(m *Module, fn *Function, statements int) {
 	c.operands.reset()
 	c.outer, c.outerReg, c.funcIDs, c.taken = emptied(c.outer), emptied(c.outerReg), emptied(c.funcIDs), emptied(c.taken)
 	c.waiting, c.doubtful = emptied(c.waiting), emptied(c.doubtful)
-	c.forward, c.deferred = c.forward[:0], c.deferred[:0]
+	c.forward, c.deferred, c.misfits = c.forward[:0], c.deferred[:0], c.misfits[:0]
 	c.spelled = fn.Decl.Body.Len() + 1024
 }
 
@@ -233,6 +239,7 @@ func (c *Checker) function(decl *ast.Func) {
 		fn.vague = true
 	case c.sameSignature(g.fn, fn):
 		fn = g.fn
+		c.summary.declared = append(c.summary.declared, fn)
 	default:
 		fn.vague = true
 	}

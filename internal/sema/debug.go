@@ -34,7 +34,7 @@ func (d *declarer) section(decl *ast.Section) {
 }
 
 func (d *declarer) requireDebugData() {
-	if m := d.m; m.Debug && len(m.Sections) == 0 && !d.hasDWARF && len(m.File.Errors) == 0 && !m.Options.Profile.IsOptiX() {
+	if m := d.m; m.Debug && len(m.Sections) == 0 && !d.hasDWARF && len(m.File.Errors) == 0 && !m.Profile.IsOptiX() {
 		d.report(BadHeader, m.DebugAt, ".target has debug, but the module has no debug sections").
 			help("remove debug; .file and .loc give line numbers without it")
 	}

@@ -149,6 +149,7 @@ func (d *declarer) redeclareVariable(g *global, v *Variable) {
 	switch {
 	case old == nil:
 		d.declaredTwice(name, g.at)
+		g.fn.vague = true
 	case old.Linkage != Extern && v.Linkage != Extern:
 		d.declaredTwice(name, old.Syntax.Name.Span)
 		old.vague = old.vague || old.Space != v.Space || !sameType(old, v)
@@ -210,14 +211,14 @@ func (d *declarer) hoist() {
 		}
 		retargeted = retargeted || s.retarget != 0
 		for _, declared := range s.declared {
-			if d.symbol = declared.Name; inner[declared.Name] != nil {
+			if d.symbol = declared.Name; inner[declared.Name] != nil && inner[declared.Name] != declared {
 				d.sameSignature(inner[declared.Name], declared)
 			} else {
 				inner[declared.Name] = declared
 			}
 		}
 		for _, alias := range s.aliases {
-			if inner[alias.Name.Name] == nil && inner[alias.Aliasee.Name] == nil {
+			if m.Func(alias.Name.Name) != nil && m.Func(alias.Aliasee.Name) != nil || len(inner) == 0 {
 				d.alias(alias)
 			} else if declared := inner[alias.Name.Name]; declared != nil {
 				declared.vague = true

@@ -17,10 +17,12 @@ func (d *declarer) function(decl *ast.Func) {
 	}
 	switch old := d.m.lookup(fn.Name, decl.Name.Lo); {
 	case d.isSpecial(decl.Name):
+		fn.vague = true
 	case old == nil:
 		d.m.globals[fn.Name] = &global{at: decl.Name.Span, fn: fn}
 	case old.fn == nil:
 		d.declaredTwice(decl.Name, old.at)
+		fn.vague, old.v.vague = true, true
 	case d.redeclareFunction(old.fn, fn):
 		if fn.HasBody() {
 			old.fn.Decl, old.fn.Params, old.fn.Results, old.fn.Entry = decl, fn.Params, fn.Results, fn.Entry

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/ptx/arch"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -41,7 +42,10 @@ func (d *declarer) header() {
 	d.targets(targets)
 	d.headerOrder(len(targets) > 0)
 	d.addressSize(size)
-	m.env = d.env
+	if m.env = d.env; m.written != nil {
+		*m.written = d.env
+		m.written.Version = m.Version
+	}
 }
 
 func (d *declarer) version(v *ast.Version) {
@@ -131,7 +135,8 @@ func (d *declarer) architecture(name ast.Ident) {
 		cuda, _ := arch.CUDAForISA(first)
 		d.report(ArchMismatch, name.Span, ".target %s needs .version %s or later, but the module has %s", t, first, m.Version).
 			note(m.VersionAt, ".version is set here").
-			help("use .version %s, which needs the driver of CUDA %s; as it is, loading fails with CUDA_ERROR_INVALID_PTX", first, cuda)
+			help("use .version %s, which needs the driver of CUDA %s; as it is, loading fails with CUDA_ERROR_INVALID_PTX", first, cuda).cause = lowVersion
+		m.written = &isa.Env{Version: m.Version, Target: t}
 	}
 	d.env.Version = first // so that the features of the target are not reported one by one
 }

@@ -2,6 +2,7 @@ package sema
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -9,12 +10,13 @@ import (
 
 func (c *Checker) instruction(s *ast.Stmt) {
 	op := c.opcode(s.Op)
-	c.op, c.symbols = op.Op, false
+	c.op, c.guard, c.symbols = op.Op, nil, false
 	forward := len(c.forward)
 	c.f.Insts = append(c.f.Insts, Inst{Span: s.Span, Op: op.Op, Args: c.resolveAll(s.Args), Loc: c.loc})
 	in := &c.f.Insts[len(c.f.Insts)-1]
 	if s.Guard != nil {
 		in.Guard = &c.operands.take(1)[0]
+		c.guard = in.Guard
 		c.resolve(in.Guard, s.Guard)
 		in.Guard.Flags |= isa.Read
 	}
@@ -50,15 +52,21 @@ func (c *Checker) opcode(spelling *ast.Opcode) *opcode {
 // validate checks an instruction whose names are all resolved or reported, and tells whether it is valid.
 func (c *Checker) validate(in *Inst) bool {
 	before := c.faults
-	if g := in.Guard; g != nil && g.Kind != isa.Unknown && (g.Kind != isa.Register || g.Type != isa.Pred) {
+	if g := in.Guard; g != nil && g.Kind != isa.Unknown && (g.Kind != isa.Register && g.Kind != isa.Special || g.Type != isa.Pred) {
 		c.badGuard(g)
+		c.misfits = append(c.misfits, misfit{in, len(c.problems) - 1})
 	}
-	if p := in.Op.Check(&c.env, in.Args); p != nil {
+	switch p := in.Op.Check(&c.env, in.Args); {
+	case p != nil:
 		c.instructionProblem(in, p)
-	} else if in.Op.Class == isa.Call {
+	case in.Op.Class == isa.Call:
 		c.call(in)
-	} else if in.Op.Class == isa.Branch {
+	case in.Op.Class == isa.Branch:
 		c.branchTable(in)
+	case c.m.written != nil:
+		if p := in.Op.Check(c.m.written, in.Args); p != nil && p.Kind == isa.Gated {
+			c.alsoTooLow(c.opcodeSpan(in), p.Msg)
+		}
 	}
 	return c.faults == before
 }
@@ -80,12 +88,7 @@ func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
 	case isa.BadModifier:
 		c.unknown(BadModifier, at, "%s", p.Msg).Help = p.Help
 	case isa.BadOperand:
-		// A later ISA may give a known spelling more operands, or wider ranges, but add.s32 will never take 64 bits.
-		if settled := in.Op.Class.Pure() || in.Op.Width() > 0 || in.Op.Class == isa.Branch; settled && p.Span.Len() > 0 {
-			c.report(BadOperand, at, "%s", p.Msg).Help = p.Help
-		} else {
-			c.unknown(BadOperand, at, "%s", p.Msg).Help = p.Help
-		}
+		c.operandProblem(in, at, p)
 	case isa.Gated:
 		c.unavailable(at, p.Msg, p.Help)
 	case isa.Deprecated:
@@ -93,6 +96,21 @@ func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
 		warning.Help, warning.cause = p.Help, c.f.Name+" "+p.Msg
 	}
 }
+
+func (c *Checker) operandProblem(in *Inst, at ast.Span, p *isa.Problem) {
+	// A later ISA may give a known spelling more operands, or wider ranges, but add.s32 will never take 64 bits.
+	settled := in.Op.Class.Pure() || in.Op.Width() > 0 || in.Op.Class == isa.Branch
+	switch {
+	case p.Span.Len() == 0 && slices.ContainsFunc(in.Args, isBadSubscript): // the count is off for want of a comma
+	case p.Span.Len() == 0 || !settled && c.m.Future:
+		c.unknown(BadOperand, at, "%s", p.Msg).Help = p.Help
+	default:
+		c.report(BadOperand, at, "%s", p.Msg).Help = p.Help
+		c.misfits = append(c.misfits, misfit{in, len(c.problems) - 1})
+	}
+}
+
+func isBadSubscript(o isa.Operand) bool { return o.Kind == isa.Unknown && o.Syntax.Kind == ast.Index }
 
 // opcodeSpan returns the part of an instruction between its guard and its operands.
 func (c *Checker) opcodeSpan(in *Inst) ast.Span {

@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -52,18 +53,35 @@ func (j *judge) syntax(errors []ast.Error) {
 // A gate is the lowest ISA version and compute capability of a feature, each times ten.
 type gate struct{ isa, sm int }
 
-func (j *judge) isaBefore(version int) bool {
-	return j.env.Version.Less(arch.Version{Major: version / 10, Minor: version % 10})
+func (j *judge) isaBefore(version int) bool { return !gate{isa: version}.open(&j.env) }
+
+func (g gate) open(env *isa.Env) bool {
+	return !env.Version.Less(arch.Version{Major: g.isa / 10, Minor: g.isa % 10}) && env.Target.SM >= g.sm
+}
+
+func (g gate) explain(env *isa.Env, what string) (msg, help string) {
+	return isa.MustGate(fmt.Sprintf("%d.%d sm_%d", g.isa/10, g.isa%10, max(g.sm, 10))).Explain(env, what)
 }
 
 // needs reports a feature whose gate is closed, and tells whether it is open.
 func (j *judge) needs(at ast.Span, what string, g gate) bool {
-	if !j.isaBefore(g.isa) && j.env.Target.SM >= g.sm {
-		return true
+	if !g.open(&j.env) {
+		msg, help := g.explain(&j.env, what)
+		j.unavailable(at, msg, help)
+		return false
 	}
-	msg, help := isa.MustGate(fmt.Sprintf("%d.%d sm_%d", g.isa/10, g.isa%10, max(g.sm, 10))).Explain(&j.env, what)
-	j.unavailable(at, msg, help)
-	return false
+	if written := j.m.written; written != nil && !g.open(written) {
+		msg, _ := g.explain(written, what)
+		j.alsoTooLow(at, msg)
+	}
+	return true
+}
+
+const lowVersion = "the .version is too low for the .target"
+
+// alsoTooLow adds a feature to the report of a .version that is too low for its .target.
+func (j *judge) alsoTooLow(at ast.Span, msg string) {
+	j.report(ArchMismatch, at, "%s", msg).cause = lowVersion
 }
 
 // droppedIn reports a feature if the module's ISA version no longer has it.
@@ -80,7 +98,7 @@ func (j *judge) unavailable(at ast.Span, msg, help string) {
 		return
 	}
 	p := j.report(Unavailable, at, "%s", msg)
-	p.Help, p.cause = help, msg
+	p.Help, p.cause = help, cmp.Or(help, msg) // features that one change would allow are one problem
 }
 
 // fits32 reports a number that ptxas keeps in 32 bits, if it has more.

@@ -68,7 +68,7 @@ func (m *Module) needs() (map[string]*need, []*Function) {
 		}
 		addRefs(s.Vars)
 		for _, fn := range s.declared {
-			if !inner[fn.Name] {
+			if !inner[fn.Name] && m.globals[fn.Name] == nil {
 				inner[fn.Name], declared = true, append(declared, fn)
 			}
 		}

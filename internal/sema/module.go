@@ -53,6 +53,7 @@ type Module struct {
 	Narrow bool
 
 	env            isa.Env  // the header, with stand-ins for what is missing or wrong
+	written        *isa.Env // the header as it is written, if its .version is too low for its .target
 	unsure         bool     // env has stand-ins, so gates cannot be judged
 	noABI          ast.Span // what turns off the calling convention, if anything does
 	globals        map[string]*global
@@ -189,7 +190,7 @@ type Summary struct {
 	Problems []Problem   // in no order
 
 	taken    []ast.Span  // the first place of each of Taken
-	declared []*Function // declared only in this body
+	declared []*Function // declared in this body
 	params   []*Variable // of a kernel before ISA 1.4, which declares them in its body
 	aliases  []*ast.Alias
 	strays   []*ast.Loc // whose inlined_at is not a place in this function

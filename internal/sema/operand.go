@@ -116,6 +116,11 @@ func (c *Checker) resolveIndex(o *isa.Operand, syntax *ast.Operand) {
 	switch {
 	case base.Kind == isa.Unknown:
 		return
+	case base.Kind == isa.Register:
+		name := nameOf(base).Text
+		c.report(BadOperand, syntax.Span, "%s is a register, so it cannot take a subscript", name).
+			help("a comma may be missing; for an offset in bytes from an address, write [%s+offset]", name)
+		return
 	case base.Kind != isa.Variable || !c.f.Var(base).IsArray():
 		name := nameOf(base).Text
 		c.report(BadOperand, syntax.Span, "%s is not an array, so it cannot take a subscript", shown(name)).
@@ -143,7 +148,7 @@ func (c *Checker) resolveName(o *isa.Operand, name *ast.Operand) {
 	} else if g := c.m.lookup(name.Text, name.Lo); g != nil {
 		c.bindGlobal(o, g, name.Text)
 	} else {
-		c.postpone(reference{name: ast.Ident{Span: name.Span, Name: name.Text}, operand: o, op: c.op})
+		c.postpone(reference{name: ast.Ident{Span: name.Span, Name: name.Text}, operand: o, op: c.op, guard: o == c.guard})
 	}
 }
 

@@ -3,11 +3,11 @@ package sema
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/names"
-	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 	"github.com/ptxlint/ptxlint/ptx/parser"
 )
@@ -20,6 +20,7 @@ type reference struct {
 	op      *isa.Op
 	loc     *Loc
 	earlier int32 // the previous reference to the name that is still waiting
+	guard   bool
 	bound   bool
 }
 
@@ -57,7 +58,7 @@ type mistake struct {
 	decl    *symbol // a declaration elsewhere in the function that was probably meant
 	stem    string  // set if one range would declare the names
 	highest uint32
-	uses    int
+	others  []Note
 	several bool // more than one name is affected
 }
 
@@ -78,12 +79,11 @@ func (c *Checker) reportUndefined() {
 			continue
 		}
 		key, m := index.explain(r)
-		if byKey[key] == nil {
+		if same := byKey[key]; same == nil {
 			byKey[key], mistakes = m, append(mistakes, m)
-		}
-		byKey[key].uses++
-		if byKey[key].highest = max(byKey[key].highest, m.highest); byKey[key].first.name.Name != r.name.Name {
-			byKey[key].several = true
+		} else {
+			same.highest, same.several = max(same.highest, m.highest), same.several || same.first.name.Name != r.name.Name
+			same.others = append(same.others, Note{r.name.Span, "also here"})
 		}
 	}
 	for i, m := range mistakes {
@@ -149,7 +149,20 @@ func (x *symbolIndex) explain(r *reference) (key string, m *mistake) {
 // maxRegisterStem tells names such as %rd12, which one range would declare, from names such as kernel_param_0.
 const maxRegisterStem = 4
 
-func (r *reference) wantsLabel() bool { return r.slot != nil || r.op.Name == "bra" }
+func (r *reference) wantsLabel() bool { return r.slot != nil || r.op.Name == "bra" && !r.guard }
+
+// likelyType guesses the type of a register from its first use, which is usually the one that sets it.
+func (r *reference) likelyType() string {
+	switch t := r.op.TypeAt(0); {
+	case r.guard || t == isa.Pred || r.op.Class == isa.Compare && r.op.Mnemonic != "set":
+		return ".pred"
+	case r.op.Has(".wide"):
+		return ".b" + strconv.Itoa(2*t.Bits())
+	case t.Bits() >= 16:
+		return ".b" + strconv.Itoa(t.Bits())
+	}
+	return ".b32"
+}
 
 func (c *Checker) reportMistake(m *mistake, suggest bool) {
 	name, decl := m.first.name, m.decl
@@ -168,16 +181,15 @@ func (c *Checker) reportMistake(m *mistake, suggest bool) {
 		p = c.report(Undefined, name.Span, "%s is not visible here: it belongs to another { } block", shown(name.Name)).
 			note(decl.decl, "it is declared here").help("move the declaration out of that block")
 	}
-	if m.uses > 1 {
-		p.note(ast.Span{}, "the same mistake affects %s", term.Count(m.uses-1, "more use"))
-	}
+	p.Notes = append(p.Notes, m.others...)
+	p.capNotes()
 }
 
 func rangeExtent(sym *symbol) string {
 	if sym.count == 0 {
 		return "this declares nothing"
 	}
-	return "this declares " + sym.Name + "0 to " + sym.Name + numbers([]ast.Number{{Value: uint64(sym.count - 1)}})
+	return "this declares " + sym.Name + "0 to " + sym.Name + strconv.FormatUint(uint64(sym.count-1), 10)
 }
 
 func (c *Checker) undeclared(m *mistake, suggest bool) *Problem {
@@ -204,9 +216,9 @@ func (c *Checker) undeclared(m *mistake, suggest bool) *Problem {
 		p.Help = names.Suggest(name.Name, c.candidates(name.Name))
 	}
 	switch {
-	case p.Help != "" && (m.stem == "" || m.uses == 1):
+	case p.Help != "" && (m.stem == "" || len(m.others) == 0):
 	case m.stem != "":
-		p.help("declare the registers, as in .reg .b32 %s<%d>;", m.stem, uint64(m.highest)+1)
+		p.help("declare the registers, as in .reg %s %s<%d>;", m.first.likelyType(), m.stem, uint64(m.highest)+1)
 	case m.first.op.Class == isa.Call && isIntrinsic(name.Name):
 		p.help("only OptiX supplies this function; use --profile optix or optix-legacy")
 	default:

@@ -1,0 +1,20 @@
+package rules
+
+import (
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/sema"
+)
+
+var invalidCall = &lint.Rule{
+	Name:     "invalid-call",
+	Severity: lint.Error,
+	Summary:  "a call that does not fit its function or prototype",
+	Doc: "Arguments and results must match the declaration in number, size, kind of type and alignment. They are " +
+		"registers, constants, or `.param` variables that the caller declares; the caller's own parameters cannot " +
+		"be passed on. A call through a register needs a `.callprototype` or `.calltargets`.",
+	Bad: `.func f(.param .b64 x) { ret; }
+.entry k() { .param .b32 a; st.param.b32 [a], 1; call f, (a); }`,
+	Good: `.func f(.param .b64 x) { ret; }
+.entry k() { .param .b64 a; st.param.b64 [a], 1; call f, (a); }`,
+	Codes: []sema.Code{sema.BadCall},
+}
