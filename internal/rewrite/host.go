@@ -68,7 +68,7 @@ func (p *Plan) containers(n *artifact.Node) (containers []*artifact.Node, patche
 	var failed atomic.Bool
 	group.SetLimit(workers())
 	for _, j := range jobs {
-		if _, reachable := reach(j.node); reachable && !failed.Load() {
+		if _, reachable := reach(j.node); reachable && !failed.Load() && p.ctx.Err() == nil {
 			group.Go(func() error {
 				if j.content, j.err = p.container(j.node, &j.report); j.err != nil {
 					failed.Store(true)
@@ -78,19 +78,21 @@ func (p *Plan) containers(n *artifact.Node) (containers []*artifact.Node, patche
 		}
 	}
 	_ = group.Wait() // the error of the first job in order counts, not the first in time
-	for _, j := range jobs {
+	parts := make([]*Report, len(jobs))
+	for i, j := range jobs {
 		if why, reachable := reach(j.node); !reachable {
-			j.err = p.leave(j.node, why)
+			j.err = j.report.leave(j.node, why)
 		} else {
 			containers = append(containers, j.node)
 		}
 		if err := cmp.Or(j.err, p.ctx.Err()); err != nil {
 			return nil, nil, err
 		}
-		if p.add(&j.report); j.content != nil {
+		if parts[i] = &j.report; j.content != nil {
 			patches = append(patches, patch{j.node.Off, j.node.Off + j.node.Len, *j.content})
 		}
 	}
+	p.addContainers(parts)
 	return containers, patches, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/fatbin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/artifact/host"
 	"github.com/ptxlint/ptxlint/internal/compat"
 	"github.com/ptxlint/ptxlint/internal/hardware"
 	"github.com/ptxlint/ptxlint/internal/ptxtext"
@@ -53,11 +54,15 @@ func (p *pruner) entries(container *artifact.Node, images []*artifact.Node, r *R
 			kept = append(kept, image.Entry)
 		}
 	}
-	if len(without) == 0 {
+	relocatable := host.HoldsRelocatable(container.Section)
+	if len(without) == 0 && !relocatable {
 		return kept, nil
 	}
 	kernels, err := p.kernels(images)
-	if len(kernels) > 0 { // the fatbin that nvcc's link step adds has none
+	if relocatable {
+		r.linkable = kernels
+	}
+	if len(without) > 0 && len(kernels) > 0 { // the fatbin that nvcc's link step adds has none
 		r.Uncovered = append(r.Uncovered, Uncovered{container.Path(), without, kernels})
 	}
 	return kept, err

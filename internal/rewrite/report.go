@@ -1,6 +1,8 @@
 package rewrite
 
 import (
+	"slices"
+
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/hardware"
 )
@@ -23,7 +25,8 @@ type Report struct {
 	Unmapped    int      // cubins whose line tables keep paths that were to be remapped
 	Unsigned    []string // the paths of files whose signature no longer matches
 
-	stamps []stamp // of every image that the result must hold, in order
+	stamps   []stamp  // of every image that the result must hold, in order
+	linkable []string // the kernels of a relocatable container
 }
 
 // A Reason says why code is left alone.
@@ -61,12 +64,44 @@ func (r *Report) OutOfReach() bool {
 	return r.Images == 0 && !r.Empty() && r.LeftAlone[Scanned].Images == 0
 }
 
+// leave counts the code at or under n as left alone.
+func (r *Report) leave(n *artifact.Node, why Reason) error {
+	for m, err := range n.Modules() {
+		if err != nil {
+			return err
+		}
+		for _, image := range m.Images {
+			r.leaveImage(image, why)
+			r.expect(stampOf(image))
+		}
+		m.Release()
+	}
+	return nil
+}
+
 func (r *Report) leaveImage(image *artifact.Node, why Reason) {
 	r.LeftAlone[why].Images++
 	r.LeftAlone[why].Size += image.StoredSize()
 }
 
 func (r *Report) expect(s stamp) { r.stamps = append(r.stamps, s) }
+
+// addContainers takes in the reports on the containers of one file. If the device link wrote no code for a GPU, the
+// runtime links the relocatable containers beside it when the program runs, so those speak for its kernels.
+func (r *Report) addContainers(parts []*Report) {
+	linkable := map[string]bool{}
+	for _, part := range parts {
+		for _, kernel := range part.linkable {
+			linkable[kernel] = true
+		}
+	}
+	for _, part := range parts {
+		part.Uncovered = slices.DeleteFunc(part.Uncovered, func(u Uncovered) bool {
+			return part.linkable == nil && slices.ContainsFunc(u.Kernels, func(kernel string) bool { return linkable[kernel] })
+		})
+		r.add(part)
+	}
+}
 
 // add takes in the report on a part of the input.
 func (r *Report) add(part *Report) {

@@ -74,21 +74,6 @@ func (p *Plan) node(n *artifact.Node) (*content, error) {
 	return nil, p.leave(n, Scanned)
 }
 
-// leave counts the code at or under n as left alone.
-func (p *Plan) leave(n *artifact.Node, why Reason) error {
-	for m, err := range n.Modules() {
-		if err != nil {
-			return err
-		}
-		for _, image := range m.Images {
-			p.leaveImage(image, why)
-			p.expect(stampOf(image))
-		}
-		m.Release()
-	}
-	return nil
-}
-
 func (p *Plan) bareImage(n *artifact.Node) (*content, error) {
 	data, err := p.op.image(n, &p.Report)
 	if err != nil {

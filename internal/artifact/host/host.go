@@ -83,6 +83,9 @@ func HoldsFatbins(name string) bool {
 	return contentOf(name) == Fatbins || contentOf(name) == Relocatable
 }
 
+// HoldsRelocatable reports whether a section of this name holds the inputs of a device link.
+func HoldsRelocatable(name string) bool { return contentOf(name) == Relocatable }
+
 func contentOf(name string) Content {
 	switch name { // a PE image cuts names to 8 bytes
 	case ".nv_fatbin", ".nv_fatb":
