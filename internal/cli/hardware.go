@@ -6,15 +6,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ptxlint/ptxlint/internal/gpu"
 	"github.com/ptxlint/ptxlint/internal/hardware"
 )
 
-// gpuFlag adds --gpu, which takes a list and may be repeated.
-func gpuFlag(cmd *cobra.Command, usage string) *[]hardware.GPU {
+// gpuFlag adds --gpu, which takes a list and may be repeated. The word native stands for this machine's GPUs.
+func gpuFlag(cmd *cobra.Command, usage string) *[]hardware.GPU { return &gpuListFlag(cmd, usage).gpus }
+
+func gpuListFlag(cmd *cobra.Command, usage string) *gpuList {
 	list := new(gpuList)
-	cmd.Flags().Var(list, "gpu", usage+`, such as sm_86, 8.6, A100, "RTX 4090" or "8.0;9.0+PTX"`)
+	cmd.Flags().Var(list, "gpu", usage+`, such as sm_86, 8.6, A100, "RTX 4090", "8.0;9.0+PTX" or native`)
 	completeFlag(cmd, "gpu", gpuWords)
-	return &list.gpus
+	return list
 }
 
 // gpuWords returns the names of GPUs without the spaces that a shell would split them at.
@@ -23,10 +26,13 @@ func gpuWords() []string {
 	for i, word := range words {
 		words[i] = strings.ReplaceAll(word, " ", "-")
 	}
-	return words
+	return append(words, "native")
 }
 
-type gpuList struct{ gpus []hardware.GPU }
+type gpuList struct {
+	gpus        []hardware.GPU
+	localDriver hardware.Driver // set by the word native
+}
 
 func (l *gpuList) Type() string { return "LIST" }
 
@@ -39,9 +45,34 @@ func (l *gpuList) String() string {
 }
 
 func (l *gpuList) Set(text string) error {
-	gpus, err := hardware.ParseGPUs(text)
+	items := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ';' })
+	named := slices.DeleteFunc(slices.Clone(items), func(item string) bool { return strings.EqualFold(strings.TrimSpace(item), "native") })
+	if len(named) < len(items) {
+		if err := l.addNative(); err != nil || len(named) == 0 {
+			return err
+		}
+	}
+	gpus, err := hardware.ParseGPUs(strings.Join(named, ","))
 	l.gpus = hardware.Merge(l.gpus, gpus...)
 	return err
+}
+
+func (l *gpuList) addNative() error {
+	system, err := gpu.Query()
+	if err != nil {
+		return err
+	}
+	for _, device := range system.Devices {
+		g := hardware.ForSM(device.SM)
+		g.Product = device.Name
+		l.gpus = hardware.Merge(l.gpus, g)
+	}
+	// The CUDA version decides: with a forward-compatibility package it is newer than the release suggests.
+	l.localDriver = hardware.ForCUDA(system.CUDA)
+	if release, err := hardware.ParseDriver(system.Release); err == nil && release.CUDA == system.CUDA {
+		l.localDriver = release
+	}
+	return nil
 }
 
 // driverFlag adds --driver. The result is the zero Driver if the flag is not given.

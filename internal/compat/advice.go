@@ -62,41 +62,52 @@ func nearMiss(images []Image, gpu hardware.GPU) string {
 	return why
 }
 
-// Mend says how to make the module run on a GPU that it has no image for.
-func (m *Module) Mend(gpu hardware.GPU) string {
-	var help string
+// Lacks words what the module holds, and why an image that looks right for a GPU is not.
+func (m *Module) Lacks(gpu hardware.GPU) string { return m.Has() + nearMiss(m.Images, gpu) }
+
+// Mend says how to make the module run on GPUs that it has no image for.
+func (m *Module) Mend(gpus ...hardware.GPU) string {
+	oldest := slices.MinFunc(gpus, func(a, b hardware.GPU) int { return a.SM - b.SM })
+	var flags, hints []string
+	for _, g := range gpus {
+		flags = append(flags, Gencode(g))
+		if hint := toolkitsFor(g); hint != "" && (!m.Bare || m.Images[0].Kind != PTX) {
+			hints = append(hints, fmt.Sprintf("%s needs CUDA %s", g, hint))
+		}
+	}
+	help := strings.Join(flags, " ")
 	switch {
 	case len(m.Images) > 0 && !slices.ContainsFunc(m.Images, func(img Image) bool { return img.Kind != Other }):
 		return "LTO-IR has to be linked before it loads: use nvcc -dlto at the link step, or nvJitLink"
 	case m.Bare && m.Images[0].Kind == PTX:
-		help = fmt.Sprintf("generate the PTX with -arch=compute_%d, or for a lower target", gpu.SM)
+		help = fmt.Sprintf("generate the PTX for %s or lower, as with -gencode arch=compute_%d,code=compute_%[2]d", oldest, oldest.SM)
 	case m.Bare:
-		help = "build with -arch=" + gpu.String() + ", or make a fatbin with " + Gencode(gpu)
+		help = "a cubin serves one architecture; build a fatbin, with " + help
 	default:
-		help = "add " + Gencode(gpu)
+		help = "add " + help
 	}
-	return help + ToolkitHint(gpu)
+	if len(hints) > 0 {
+		help += " (" + strings.Join(hints, "; ") + ")"
+	}
+	return help
 }
 
-// ToolkitHint says which toolkits build for a GPU, if some in common use do not: " (CUDA 12.8 or later)".
-func ToolkitHint(gpu hardware.GPU) string {
-	first, _ := gpu.Target().FirstISA()
-	cuda, _ := arch.CUDAForISA(first)
+// toolkitsFor says which toolkits build for a GPU, if some in common use do not: "12.8 or later".
+func toolkitsFor(gpu hardware.GPU) string {
+	last, _ := gpu.LastDriver()
 	switch {
+	case gpu.Tegra() && gpu.SM < 70:
+		return last.CUDA.String() + " or earlier"
 	case gpu.SM < 35:
-		return " (CUDA 10.2 or earlier)"
+		return "10.2 or earlier"
 	case gpu.SM < 50:
-		return " (CUDA 11.8 or earlier)"
+		return "11.8 or earlier"
 	case gpu.SM < 75:
-		if last, _ := gpu.LastDriver(); gpu.Tegra() && last.CUDA.Major < 11 {
-			return " (CUDA " + last.CUDA.String() + " or earlier)"
-		}
-		return " (CUDA 12.9 or earlier)"
+		return "12.9 or earlier"
+	case gpu.SM == 110:
+		return "13.0 or later" // earlier toolkits call it sm_101
 	case gpu.SM >= 100 && gpu.Known():
-		if driver := gpu.FirstDriver(); cuda.Less(driver.CUDA) {
-			cuda = driver.CUDA // there was no toolkit 12.7
-		}
-		return " (CUDA " + cuda.String() + " or later)"
+		return gpu.FirstDriver().CUDA.String() + " or later"
 	}
 	return ""
 }

@@ -50,9 +50,11 @@ func (img *Image) beats(earlier *Image) bool {
 
 // Fallback returns the index of the PTX that a GPU newer than all of today's would compile, or -1.
 func Fallback(images []Image) int {
-	const future = 9990
-	return Choose(images, Machine{GPU: hardware.GPU{SM: future}, ForceJIT: true})
+	return Choose(images, Future())
 }
+
+// Future returns a machine with a GPU newer than all of today's.
+func Future() Machine { return Machine{GPU: hardware.GPU{SM: 9990}, ForceJIT: true} }
 
 // Targets returns the targets of the images of one kind, once each and in order.
 func Targets(images []Image, kind Kind) []arch.Target {

@@ -140,11 +140,14 @@ func (m *Member) Predict(on Machine) Result {
 	return linked
 }
 
-// HasFallback reports whether a GPU newer than all of today's could run the module.
-func (m *Member) HasFallback() bool {
-	return Fallback(m.Images) >= 0 ||
-		len(m.LinkedFrom) > 0 && !slices.ContainsFunc(m.LinkedFrom, func(l *Loadable) bool { return Fallback(l.Images) < 0 })
+// Covers reports whether the module has an image for a GPU, or can be linked again for it.
+func (m *Member) Covers(gpu hardware.GPU) bool {
+	lacks := func(l *Loadable) bool { return Choose(l.Images, Machine{GPU: gpu}) < 0 }
+	return !lacks(m.Loadable) || len(m.LinkedFrom) > 0 && !slices.ContainsFunc(m.LinkedFrom, lacks)
 }
+
+// HasFallback reports whether a GPU newer than all of today's could run the module.
+func (m *Member) HasFallback() bool { return m.Covers(Future().GPU) }
 
 func newer(a, b hardware.Driver) hardware.Driver {
 	if a.Less(b) {
@@ -194,4 +197,27 @@ func (f File) Judge(on Machine) Outcome {
 		o.Verdict = SASS
 	}
 	return o
+}
+
+// BuiltFor returns the GPUs that the modules with a say are built for, each with the oldest driver to support.
+// A module is judged only on its own: PTX that is there for later GPUs may well need a later driver.
+func (f File) BuiltFor(oldest hardware.Driver) [][]Machine {
+	own := make([][]hardware.GPU, len(f))
+	var all []hardware.GPU
+	for i, m := range f {
+		if m.Aside == "" {
+			own[i] = m.Module.BuiltFor(oldest)
+			all = hardware.Merge(all, own[i]...)
+		}
+	}
+	slices.SortFunc(all, func(a, b hardware.GPU) int { return a.SM - b.SM })
+	machines := make([][]Machine, len(f))
+	for _, on := range Machines(all, oldest) {
+		for i := range f {
+			if slices.Contains(own[i], on.GPU) {
+				machines[i] = append(machines[i], on)
+			}
+		}
+	}
+	return machines
 }

@@ -1,14 +1,17 @@
 package compat
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
+	"github.com/ptxlint/ptxlint/fatbin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
 // Options say how a module will be used.
@@ -35,10 +38,22 @@ func Describe(m *artifact.Module, o Options) *Loadable {
 	for i, node := range m.Images {
 		l.Images[i] = ImageOf(node)
 	}
+	// Stray bytes after a whole container are damage too, but no driver reads them.
 	if m.Damaged {
-		l.Fault = &Fault{Error: InvalidImage, Reason: "the fatbin is damaged", Help: damageHelp}
+		if _, err := fatbin.Read(m.Node.Reader(), 0, m.Node.Size); err != nil {
+			l.Fault = &Fault{Error: InvalidImage, Reason: "the fatbin is damaged: " + err.Error(), Help: damageHelp}
+		}
 	}
 	return l
+}
+
+// Lost stands for the modules that damage has made unreadable, so that their file does not pass without them.
+func Lost(d *artifact.Damage) *Loadable {
+	reason := fmt.Sprintf("it is damaged: %s (at offset %d)", d.Msg, d.Off)
+	return &Loadable{
+		Module: Module{Fault: &Fault{Error: InvalidImage, Reason: reason, Help: damageHelp}},
+		Source: &artifact.Module{Node: d.Node, Damaged: true},
+	}
 }
 
 const damageHelp = "build or fetch the file again; the driver takes no length, and may crash on it"
@@ -66,14 +81,26 @@ func ImageOf(node *artifact.Node) Image {
 // SawPTX records what a checked module shows of the GPUs and drivers that it needs. Its mistakes are left to
 // the caller to report. Different images may be recorded at the same time.
 func (l *Loadable) SawPTX(index int, m *sema.Module) {
-	c := &Content{ISA: m.Version, Target: m.Target, Address32: m.AddressSize == 32, OptiX: m.Profile.IsOptiX()}
+	c := &Content{ISA: m.Version, Target: m.Target, Address32: m.Narrow, OptiX: m.Profile.IsOptiX()}
+	c.VersionLine, c.TargetLine = lineOf(m.File.Src, m.VersionAt), lineOf(m.File.Src, m.TargetAt)
 	for _, fn := range m.Funcs {
 		if !fn.Entry || !fn.HasBody() {
 			continue
 		}
-		c.Kernels = append(c.Kernels, strings.Clone(fn.Name))
+		name := strings.Clone(fn.Name)
+		if c.Kernels = append(c.Kernels, name); fn.Shared > c.Shared {
+			c.Shared, c.SharedKernel = fn.Shared, name
+		}
 	}
 	l.saw(index, c)
+}
+
+// lineOf returns the line on which a span starts, or 0 for the empty span.
+func lineOf(src string, at ast.Span) int {
+	if at.Hi == 0 {
+		return 0
+	}
+	return 1 + strings.Count(src[:at.Lo], "\n")
 }
 
 // SawCubin records what a cubin shows. Different images may be recorded at the same time.
@@ -121,6 +148,12 @@ func (l *Loadable) Kernels() []string {
 
 // NameKernels words some of a list of kernels: "kernels add and scale(float*)", or "" for none.
 func NameKernels(kernels []string, limit int) string {
+	seen := make(map[string]bool)
+	kernels = slices.DeleteFunc(slices.Clone(kernels), func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
 	shown := make([]string, len(kernels))
 	for i, name := range kernels[:min(limit, len(kernels))] {
 		shown[i] = term.Clip(names.Demangle(name), 100)

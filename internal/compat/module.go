@@ -44,6 +44,8 @@ type Content struct {
 	SharedKernel string // that kernel
 	Kernels      []string
 	Fault        *Fault // why no GPU loads the image, or nil
+
+	VersionLine, TargetLine int // in PTX
 }
 
 // A Fault is a reason to refuse an image.

@@ -95,7 +95,7 @@ func (j *judge) noImage() bool {
 	j.result.Entry = -1
 	return j.refuse(NotCovered, Fault{
 		Error:  NoBinaryForGPU,
-		Reason: fmt.Sprintf("no image runs on %s: %s%s", j.GPU, j.module.Has(), nearMiss(j.module.Images, j.GPU)),
+		Reason: fmt.Sprintf("no image runs on %s: %s", j.GPU, j.module.Lacks(j.GPU)),
 		Help:   j.module.Mend(j.GPU),
 	})
 }
@@ -156,15 +156,11 @@ func (j *judge) loadsCubin(img *Image, content *Content) bool {
 	if content.Fault != nil && content.Fault.Error == InvalidImage {
 		return j.sound(content.Fault)
 	}
-	if own := (Image{Kind: Cubin, Target: cmp.Or(content.Target, img.Target)}); !own.Suits(j.GPU) {
+	if own := (Image{Kind: Cubin, Target: cmp.Or(content.Target, img.Target)}); own.Target.SM != 0 && !own.Suits(j.GPU) {
 		if j.module.Bare {
 			return j.noImage()
 		}
-		return j.refuse(Invalid, Fault{
-			Error:  NoBinaryForGPU,
-			Reason: fmt.Sprintf("the entry is labeled %s, but its cubin is for %s", img.Target, own.Target),
-			Help:   "make the fatbin again, with the target that the cubin was built for",
-		})
+		return j.mislabeled(NoBinaryForGPU, img.Target, own.Target)
 	}
 	// A cubin from a later major release is reported as "device kernel image is invalid".
 	return j.need(imageDriver(img, content), InvalidImage, "a cubin from CUDA "+content.Toolkit.String(),
@@ -176,13 +172,24 @@ func (j *judge) loadsCubin(img *Image, content *Content) bool {
 		}) && j.sound(content.Fault)
 }
 
+func (j *judge) mislabeled(err Error, label, target arch.Target) bool {
+	return j.refuse(Invalid, Fault{
+		Error:  err,
+		Reason: fmt.Sprintf("the entry is labeled %s, but its image is for %s", label, target),
+		Help:   "make the fatbin again, with the target that the image was built for",
+	})
+}
+
 // compilesPTX has the measured order: is it text at all, the version, the target, then everything else.
 func (j *judge) compilesPTX(img *Image, content *Content) bool {
 	if content.Fault != nil && content.Fault.Error == InvalidImage {
 		return j.sound(content.Fault)
 	}
-	return j.readsISA(cmp.Or(content.ISA, img.ISA)) && j.suitsTarget(img, content, InvalidPTX) &&
-		j.sound(content.Fault) && j.fitsGPU(content)
+	if !j.readsISA(cmp.Or(content.ISA, img.ISA)) {
+		j.result.Line = content.VersionLine
+		return false
+	}
+	return j.suitsTarget(img, content, InvalidPTX) && j.sound(content.Fault) && j.fitsGPU(content)
 }
 
 // compilesOptiX leaves the version alone. Measured: OptiX takes PTX that the same driver's JIT finds too new.
@@ -224,10 +231,14 @@ func (j *judge) suitsTarget(img *Image, content *Content, err Error) bool {
 	if _, known := target.FirstISA(); target.CompilesFor(j.GPU.SM) || !known && content.Fault != nil {
 		return true
 	}
+	if !j.module.Bare {
+		return j.mislabeled(err, img.Target, target)
+	}
 	return j.refuse(NotCovered, Fault{
 		Error:  err,
 		Reason: fmt.Sprintf("PTX for %s cannot be compiled for %s%s", target, j.GPU, nearMiss([]Image{{Kind: PTX, Target: target}}, j.GPU)),
 		Help:   j.module.Mend(j.GPU),
+		Line:   content.TargetLine,
 	})
 }
 
@@ -239,13 +250,13 @@ func (j *judge) fitsGPU(content *Content) bool {
 			Help:   "generate 64-bit code, with .address_size 64; GPUs from sm_90 on have no 32-bit ABI",
 		})
 	}
-	// Measured: the JIT allows all the shared memory that the GPU can give a block, and past that gives this odd error.
+	// Measured: the JIT allows all the shared memory that the GPU can give a block.
 	if limits, known := j.GPU.Limits(); known && content.Shared > int64(limits.BlockShared) {
 		return j.refuse(NotCovered, Fault{
-			Error: UnsupportedVersion,
+			Error: InvalidPTX,
 			Reason: fmt.Sprintf("%s uses %d bytes of static shared memory, over the %d of %s",
 				names.Demangle(content.SharedKernel), content.Shared, limits.BlockShared, j.GPU),
-			Help: "use less shared memory; the error's name is misleading here",
+			Help: "use less shared memory, as with smaller tiles for this GPU",
 		})
 	}
 	return true

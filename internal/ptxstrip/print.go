@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/ptx/ast"
 	"github.com/ptxlint/ptxlint/ptx/parser"
 )
 
@@ -126,8 +128,27 @@ func check(src string, output []byte, written fingerprint, o Options) error {
 	if read != written {
 		return errChanged
 	}
+	if o.Minify {
+		return checkNames(src, out)
+	}
 	if _, err := makePlan(parser.Parse(out), Options{KeepLines: true}); err != nil {
 		return fmt.Errorf("does not parse: %w", err)
+	}
+	return nil
+}
+
+func checkNames(src, out string) error {
+	mistakes := func(text string) (found []sema.Problem) {
+		for _, p := range sema.Check(text, sema.Options{Relocatable: true}).AllProblems() {
+			if p.Code.IsError() {
+				found = append(found, p)
+			}
+		}
+		return found
+	}
+	if after := mistakes(out); len(after) > 0 && len(after) > len(mistakes(src)) {
+		line, _ := ast.NewLines(out).Position(after[0].Lo)
+		return fmt.Errorf("has new mistakes; the first of all is at line %d: %s", line, after[0].Msg)
 	}
 	return nil
 }

@@ -1,0 +1,200 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/config"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/report/coverage"
+)
+
+type compatRun struct {
+	options  compat.Options
+	machines []compat.Machine
+	driver   hardware.Driver
+	gate     bool // the user named the GPUs
+}
+
+func (a *app) compatCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compat PATH... [--gpu LIST] [--driver VERSION]",
+		Short: "Predict where GPU code runs: as SASS, by JIT, or not at all",
+		Long: `Predict where GPU code runs: as SASS, by JIT, or not at all. No GPU is needed.
+
+Without --gpu, print a table of GPU generations with the oldest driver for each.
+With --gpu, give a verdict for each GPU and exit with status 1 if any module fails,
+naming the CUDA error, the reason, the kernels and the build flag that mends it.
+--gpu native takes the GPUs and the driver of this machine.`,
+		Example: `  ptxlint compat libops.so
+  ptxlint compat ops.whl --gpu "A100,RTX 4090,sm_120" --driver 535
+  ptxlint compat kernels.fatbin --gpu native
+  ptxlint compat ops.whl --format markdown >> README.md`,
+		Args: needPaths,
+	}
+	var r compatRun
+	output := formatFlag(cmd, formatMarkdown)
+	gpus := gpuListFlag(cmd, "GPUs that must run the code")
+	driver := driverFlag(cmd, "oldest driver to support")
+	profile := choiceFlag(cmd, "profile", "who consumes the PTX", config.ProfileNames()...)
+	flags := cmd.Flags()
+	flags.BoolVar(&r.options.Relocatable, "relocatable", false, "the code is linked before it is loaded, so undefined externs are expected")
+	flags.StringVar(&r.options.OptiXParams, "optix-params", "", "`NAME` of the OptiX launch-parameters variable")
+	forceJIT := flags.Bool("force-jit", false, "ignore the machine code in fatbins, as CUDA_FORCE_PTX_JIT=1 does")
+	modules := flags.Bool("modules", false, "with --gpu, list every module")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		var err error
+		if r.options.Profile, err = config.ParseProfile(*profile); err != nil {
+			return err
+		}
+		r.gate, r.driver = len(gpus.gpus) > 0, cmp.Or(*driver, gpus.localDriver)
+		if *modules && !r.gate {
+			return errors.New("--modules needs --gpu")
+		}
+		if r.machines = compat.Machines(gpus.gpus, r.driver); !r.gate {
+			r.machines = compat.Machines(hardware.GPUs(), r.driver)
+		}
+		for i := range r.machines {
+			r.machines[i].ForceJIT = *forceJIT
+		}
+		files, err := a.predict(cmd.Context(), paths, &r)
+		switch {
+		case err != nil:
+			return err
+		case *output == formatJSON:
+			return coverage.WriteJSON(a.out, files, r.gate)
+		case *output == formatMarkdown:
+			return coverage.WriteMarkdown(a.out, files, !r.gate)
+		case r.gate:
+			return coverage.WriteVerdicts(a.out, files, r.driver, *modules)
+		}
+		return coverage.WriteTables(a.out, files)
+	}
+	return cmd
+}
+
+// An examined module is filled in by a worker.
+type examined struct {
+	*compat.Loadable
+	err error
+}
+
+type examinedInput struct {
+	name    string
+	modules []*examined
+}
+
+// predict judges every input, and sets the exit status.
+func (a *app) predict(ctx context.Context, paths []string, r *compatRun) ([]*coverage.File, error) {
+	inputs := a.examine(ctx, paths, r)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var files []*coverage.File
+	for _, in := range inputs {
+		var modules []*compat.Loadable
+		for _, m := range in.modules {
+			if m.err != nil {
+				a.fail(m.err)
+			} else {
+				modules = append(modules, m.Loadable)
+			}
+		}
+		if len(modules) == 0 {
+			continue
+		}
+		f := &coverage.File{Name: in.name, Modules: compat.NewFile(modules)}
+		for _, on := range r.machines {
+			f.Outcomes = append(f.Outcomes, f.Modules.Judge(on))
+		}
+		f.Future = f.Modules.Judge(compat.Future())
+		if files = append(files, f); r.fails(f) {
+			a.raise(exitFindings)
+		}
+	}
+	if len(files) == 0 && a.status == exitClean {
+		a.warnf("there is no GPU code to judge in %s", strings.Join(paths, ", "))
+		a.raise(exitFindings)
+	}
+	return files, nil
+}
+
+// fails decides the exit status. Every file leaves some row of the table empty, so without --gpu it fails
+// only if it runs nowhere, is invalid, or needs more than --driver on a GPU that it is built for.
+func (r *compatRun) fails(f *coverage.File) bool {
+	if r.gate {
+		return slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return o.Failed > 0 })
+	}
+	runs := f.Future.Verdict != compat.Fail
+	for _, o := range f.Outcomes {
+		runs = runs || o.Verdict != compat.Fail
+		for i, result := range o.Results {
+			if result.Cause == compat.Invalid && f.Modules[i].Aside == "" {
+				return true
+			}
+		}
+	}
+	for i, machines := range f.Modules.BuiltFor(r.driver) {
+		if slices.ContainsFunc(machines, func(on compat.Machine) bool { return f.Modules[i].Predict(on).Cause == compat.OldDriver }) {
+			return true
+		}
+	}
+	return !runs
+}
+
+// examine reads, on all cores, the images that the machines pick.
+func (a *app) examine(ctx context.Context, paths []string, r *compatRun) []examinedInput {
+	machines := r.machines
+	if !r.gate {
+		machines = append(slices.Clone(machines), compat.Future())
+	}
+	idle := make(chan *compat.Examiner, runtime.GOMAXPROCS(0))
+	for range cap(idle) {
+		idle <- new(compat.Examiner)
+	}
+	w := a.walk(ctx, paths, nil)
+	defer w.stop()
+	var open sync.WaitGroup
+	defer open.Wait()
+	var inputs []examinedInput
+	for in := range w.inputs() {
+		var running sync.WaitGroup
+		found := examinedInput{name: in.Root.Name}
+		var damaged *artifact.Node // of the last entry in found, while that stands for damage
+		for m, damage := range w.modules(in) {
+			if damage != nil {
+				a.warnf("%v", damage)
+				a.raise(exitFindings)
+				if damaged != damage.Node {
+					damaged, found.modules = damage.Node, append(found.modules, &examined{Loadable: compat.Lost(damage)})
+				}
+				continue
+			}
+			if damaged != m.Node {
+				found.modules = append(found.modules, new(examined))
+			}
+			slot, options, examiner := found.modules[len(found.modules)-1], r.options, <-idle
+			damaged, options.Relocatable = nil, options.Relocatable || compat.LinkedLater(m)
+			running.Go(func() {
+				defer func() { idle <- examiner }()
+				defer m.Release()
+				slot.Loadable, slot.err = examiner.Examine(m, options, machines...)
+			})
+		}
+		inputs = append(inputs, found)
+		open.Go(func() {
+			running.Wait()
+			in.Close()
+		})
+	}
+	return inputs
+}

@@ -1,0 +1,91 @@
+// Package coverage writes the results of the compat command.
+package coverage
+
+import (
+	"fmt"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// A File is an input with how it fares on each machine.
+type File struct {
+	Name     string
+	Modules  compat.File
+	Outcomes []compat.Outcome
+	Future   compat.Outcome // on a GPU newer than the tables
+}
+
+// runs words an outcome for a table.
+func runs(o *compat.Outcome) string {
+	switch {
+	case o.Verdict == compat.Fail:
+		return "no"
+	case o.Verdict == compat.Partial:
+		return fmt.Sprintf("partly (%d of %d)", o.SASS+o.JIT, o.SASS+o.JIT+o.Failed)
+	case o.JIT == 0:
+		return "SASS"
+	case o.SASS == 0:
+		return "JIT"
+	}
+	return "SASS and JIT"
+}
+
+// driverOf words a driver. That of a Jetson comes with JetPack, and is known by its CUDA version.
+func driverOf(gpu hardware.GPU, d hardware.Driver) string {
+	switch {
+	case d.IsZero():
+		return ""
+	case gpu.Tegra() || d.Version == "":
+		return "CUDA " + d.CUDA.String()
+	}
+	return d.Label()
+}
+
+// image words the image that a driver picks: "the sm_90 cubin (entry 1)".
+func image(m *compat.Member, r *compat.Result) string {
+	if r.Entry < 0 {
+		if r.Verdict == compat.JIT {
+			return "the relocatable code beside it, linked at load time"
+		}
+		return ""
+	}
+	var text string
+	switch img := m.Images[r.Entry]; {
+	case img.Kind == compat.OptiXIR:
+		text = "the OptiX-IR"
+	case img.Target.SM == 0 || img.Kind == compat.Other:
+		return ""
+	case img.Kind == compat.Cubin:
+		text = "the " + img.Target.String() + " cubin"
+	default:
+		text = fmt.Sprintf("the %s PTX, ISA %s", img.Target, img.ISA)
+	}
+	if m.Bare {
+		return text
+	}
+	return fmt.Sprintf("%s (entry %d)", text, m.Source.Images[r.Entry].Index)
+}
+
+func isOptiX(m *compat.Member, r *compat.Result) bool {
+	return r.Entry >= 0 && m.Images[r.Entry].Content != nil && m.Images[r.Entry].Content.OptiX
+}
+
+// notes says what the verdicts of a file leave out or assume.
+func (f *File) notes() []string {
+	counts := make(map[compat.Aside]int)
+	optix := false
+	for i := range f.Modules {
+		counts[f.Modules[i].Aside]++
+		optix = optix || isOptiX(&f.Modules[i], &f.Future.Results[i]) || isOptiX(&f.Modules[i], &f.Outcomes[0].Results[i])
+	}
+	var notes []string
+	if n := counts[compat.Scanned]; n > 0 {
+		notes = append(notes, "not counted: "+term.Count(n, "module")+" outside the CUDA sections, which the library loads as it sees fit")
+	}
+	if optix {
+		notes = append(notes, "OptiX programs are judged as OptiX would; --profile cuda judges them as the CUDA driver would")
+	}
+	return notes
+}

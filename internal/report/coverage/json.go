@@ -1,0 +1,88 @@
+package coverage
+
+import (
+	"io"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/report"
+)
+
+// A Document is the JSON output.
+type Document struct {
+	Version int      `json:"version"`
+	Results []Result `json:"results"`
+}
+
+// A Result is the verdict on one file for one GPU.
+type Result struct {
+	File       string         `json:"file"`
+	GPU        string         `json:"gpu"`
+	Generation string         `json:"generation,omitempty"`
+	Driver     string         `json:"driver,omitempty"`
+	Verdict    compat.Verdict `json:"verdict"`
+	MinDriver  string         `json:"min_driver,omitempty"`
+	MinCUDA    string         `json:"min_cuda,omitempty"`
+	Modules    []Module       `json:"modules"`
+}
+
+// A Module is the verdict on one fatbin or bare image.
+type Module struct {
+	Path      string         `json:"path"`
+	Verdict   compat.Verdict `json:"verdict"`
+	Entry     *int           `json:"entry,omitempty"`
+	Kind      string         `json:"kind,omitempty"`
+	Arch      string         `json:"arch,omitempty"`
+	OptiX     bool           `json:"optix,omitempty"`
+	Error     compat.Error   `json:"error,omitempty"`
+	ErrorCode int            `json:"error_code,omitempty"`
+	Reason    string         `json:"reason,omitempty"`
+	Line      int            `json:"line,omitempty"`
+	Help      string         `json:"help,omitempty"`
+	Kernels   []string       `json:"kernels,omitempty"`
+	Ignored   compat.Aside   `json:"ignored,omitempty"`
+}
+
+// WriteJSON writes a result for each file and GPU. With kernels, a module that fails names its kernels.
+func WriteJSON(w io.Writer, files []*File, kernels bool) error {
+	doc := Document{Version: report.JSONVersion, Results: []Result{}}
+	for _, f := range files {
+		paths := make([]string, len(f.Modules))
+		for i, m := range f.Modules {
+			paths[i] = m.Source.Node.Path()
+		}
+		for _, o := range f.Outcomes {
+			r := Result{
+				File: f.Name, GPU: o.GPU.String(), Generation: o.GPU.Generation(), Driver: o.Driver.String(),
+				Verdict: o.Verdict, MinDriver: o.Needs.Version, Modules: make([]Module, len(f.Modules)),
+			}
+			if !o.Needs.IsZero() {
+				r.MinCUDA = o.Needs.CUDA.String()
+			}
+			for i := range f.Modules {
+				r.Modules[i] = jsonModule(paths[i], &f.Modules[i], &o.Results[i], kernels)
+			}
+			doc.Results = append(doc.Results, r)
+		}
+	}
+	return report.WriteJSON(w, doc)
+}
+
+func jsonModule(path string, m *compat.Member, r *compat.Result, kernels bool) Module {
+	out := Module{
+		Path: path, Verdict: r.Verdict, OptiX: isOptiX(m, r), Ignored: m.Aside,
+		Error: r.Error, ErrorCode: r.Error.Code(), Reason: r.Reason, Line: r.Line, Help: r.Help,
+	}
+	if r.Entry >= 0 {
+		node := m.Source.Images[r.Entry]
+		if out.Kind = node.Kind.String(); !m.Bare {
+			out.Entry = &node.Index
+		}
+		if target := m.Images[r.Entry].Target; target.SM != 0 {
+			out.Arch = target.String()
+		}
+	}
+	if kernels && r.Verdict == compat.Fail {
+		out.Kernels = m.Kernels()
+	}
+	return out
+}

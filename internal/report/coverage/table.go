@@ -1,0 +1,113 @@
+package coverage
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// table has a row for each GPU, and with later, one for the GPUs to come.
+func (f *File) table(titles [5]string, later bool) *term.Table {
+	t := new(term.Table)
+	for _, title := range titles {
+		t.Columns = append(t.Columns, term.Column{Title: title})
+	}
+	for i := range f.Outcomes {
+		o := &f.Outcomes[i]
+		t.Add(o.GPU.Generation(), o.GPU.String(), cmp.Or(o.GPU.Product, o.GPU.Examples()), runs(o), driverOf(o.GPU, o.Needs))
+	}
+	if later {
+		t.Add("later", "", "", runs(&f.Future))
+	}
+	return t
+}
+
+// surprises returns the reasons for failure that the table does not make plain, with the GPUs that they hit.
+func (f *File) surprises() []string {
+	const most = 5
+	var reasons []string
+	gpus := make(map[string][]string)
+	for _, o := range f.Outcomes {
+		for i, r := range o.Results {
+			m := &f.Modules[i]
+			if m.Aside != "" || r.Verdict != compat.Fail || r.Cause == compat.NotCovered || r.Cause == compat.Dropped {
+				continue
+			}
+			reason := string(r.Error) + ": " + r.Reason
+			if r.Cause == compat.Invalid && len(f.Modules) > 1 {
+				reason = m.Source.Node.Path() + ": " + reason
+			}
+			if gpus[reason] == nil {
+				reasons = append(reasons, reason)
+			}
+			if !slices.Contains(gpus[reason], o.GPU.String()) {
+				gpus[reason] = append(gpus[reason], o.GPU.String())
+			}
+		}
+	}
+	for i, reason := range reasons {
+		reasons[i] = "on " + term.List(gpus[reason], 3) + ": " + reason
+	}
+	if len(reasons) > most {
+		reasons = append(reasons[:most], fmt.Sprintf("and %d more reasons", len(reasons)-most))
+	}
+	return reasons
+}
+
+func (f *File) partial() bool {
+	return f.Future.Verdict == compat.Partial ||
+		slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return o.Verdict == compat.Partial })
+}
+
+// WriteTables writes for each file a table of all GPU generations.
+func WriteTables(w io.Writer, files []*File) error {
+	for i, f := range files {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintln(w, term.Escape(f.Name))
+		t := f.table([...]string{"GENERATION", "GPU", "PRODUCTS", "RUNS", "OLDEST DRIVER"}, true)
+		t.Indent = "  "
+		if err := t.Write(w); err != nil {
+			return err
+		}
+		notes := slices.Concat(f.surprises(), f.notes())
+		if f.partial() {
+			notes = append(notes, "partly: only that many modules load; --gpu tells which fail and why")
+		}
+		for _, note := range notes {
+			fmt.Fprintln(w, "  "+term.Escape(note))
+		}
+	}
+	return nil
+}
+
+// WriteMarkdown writes the tables for a README. With later, each has a row for the GPUs to come.
+func WriteMarkdown(w io.Writer, files []*File, later bool) error {
+	for _, f := range files {
+		fmt.Fprintf(w, "**%s**\n\n", term.Markdown(f.Name))
+		if err := f.table([...]string{"Generation", "GPU", "Products", "Runs", "Oldest driver"}, later).WriteMarkdown(w); err != nil {
+			return err
+		}
+		fmt.Fprintln(w)
+		if reasons := f.surprises(); len(reasons) > 0 {
+			for _, reason := range reasons {
+				fmt.Fprintln(w, "- "+term.Markdown(reason))
+			}
+			fmt.Fprintln(w)
+		}
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	legend := "SASS: machine code is included. JIT: the driver compiles PTX on first use."
+	if slices.ContainsFunc(files, (*File).partial) {
+		legend += " Partly: only that many modules load."
+	}
+	_, err := fmt.Fprintln(w, legend)
+	return err
+}

@@ -1,0 +1,139 @@
+package coverage
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/term"
+)
+
+// WriteVerdicts writes a line for each file and GPU, and under it the failures, folded by reason.
+// With all, it lists every module too. asked is the driver that the user named, if any.
+func WriteVerdicts(w io.Writer, files []*File, asked hardware.Driver, all bool) error {
+	for _, f := range files {
+		for i := range f.Outcomes {
+			o := &f.Outcomes[i]
+			machine := o.GPU.Label()
+			if !o.Driver.IsZero() {
+				machine += " with driver " + o.Driver.String()
+			}
+			fmt.Fprintln(w, term.Escape(fmt.Sprintf("%s on %s: %s", f.Name, machine, f.headline(o))))
+			if o.Driver != asked && o.Driver.Less(asked) {
+				detail(w, "note", "that is the last driver for this GPU")
+			} else if o.Driver != asked {
+				detail(w, "note", "that is the first driver for this GPU")
+			}
+			f.writeFailures(w, o)
+			if all {
+				if err := f.moduleTable(o).Write(w); err != nil {
+					return err
+				}
+			}
+		}
+		for _, note := range f.notes() {
+			fmt.Fprintln(w, term.Escape(f.Name+": "+note))
+		}
+	}
+	return nil
+}
+
+func detail(w io.Writer, label, text string) {
+	if text != "" {
+		fmt.Fprintf(w, "  %7s: %s\n", label, term.Escape(text))
+	}
+}
+
+func (f *File) headline(o *compat.Outcome) string {
+	total := o.SASS + o.JIT + o.Failed
+	var text string
+	switch {
+	case o.Verdict == compat.Fail:
+		return "FAILS"
+	case o.Verdict == compat.Partial:
+		return fmt.Sprintf("PARTLY FAILS, in %d of %d modules", o.Failed, total)
+	case o.JIT == 0:
+		text = "runs as SASS"
+	case o.SASS == 0:
+		text = "runs by JIT"
+	default:
+		text = fmt.Sprintf("runs, %d of %d modules by JIT", o.JIT, total)
+	}
+	for i := range f.Modules {
+		if total == 1 && f.Modules[i].Aside == "" {
+			text += ", from " + image(&f.Modules[i], &o.Results[i])
+		}
+	}
+	if needs := driverOf(o.GPU, o.Needs); needs != "" {
+		text += "; oldest driver: " + needs
+	}
+	return text
+}
+
+// A failure is the modules that fail in the same words.
+type failure struct {
+	first   int
+	places  []string
+	kernels []string
+}
+
+func (f *File) writeFailures(w io.Writer, o *compat.Outcome) {
+	const most = 5
+	var failures []*failure
+	byFault := make(map[compat.Fault]*failure)
+	for i, r := range o.Results {
+		if r.Verdict != compat.Fail || f.Modules[i].Aside != "" {
+			continue
+		}
+		if byFault[r.Fault] == nil {
+			byFault[r.Fault] = &failure{first: i}
+			failures = append(failures, byFault[r.Fault])
+		}
+		same := byFault[r.Fault]
+		same.places, same.kernels = append(same.places, f.place(i)), append(same.kernels, f.Modules[i].Kernels()...)
+	}
+	for n, same := range failures {
+		if n > 0 {
+			fmt.Fprintln(w)
+		}
+		if n == most {
+			fmt.Fprintf(w, "  and %s; --modules lists them all\n", term.Count(len(failures)-most, "more reason"))
+			break
+		}
+		r := &o.Results[same.first]
+		detail(w, "error", r.Error.Label())
+		detail(w, "in", term.List(same.places, 3))
+		if len(same.places) == 1 {
+			detail(w, "picks", image(&f.Modules[same.first], r))
+		}
+		detail(w, "reason", r.Reason)
+		detail(w, "affects", compat.NameKernels(same.kernels, 3))
+		detail(w, "help", r.Help)
+	}
+}
+
+// place returns the path of a module within the file; it is empty if the file is the module.
+func (f *File) place(module int) string {
+	return strings.TrimPrefix(strings.TrimPrefix(f.Modules[module].Source.Node.Path(), f.Name), "!")
+}
+
+func (f *File) moduleTable(o *compat.Outcome) *term.Table {
+	t := &term.Table{Indent: "  ", Columns: []term.Column{{Title: "MODULE"}, {Title: "VERDICT"}, {Title: "IMAGE OR REASON"}}}
+	for i := range f.Modules {
+		m, r := &f.Modules[i], &o.Results[i]
+		verdict, text := string(r.Verdict), image(m, r)
+		if r.Verdict == compat.Fail {
+			text = r.Reason
+			if kernels := compat.NameKernels(m.Kernels(), 1); kernels != "" {
+				text += "; affects " + kernels
+			}
+		}
+		if m.Aside != "" {
+			verdict += " (ignored: " + string(m.Aside) + ")"
+		}
+		t.Add(m.Source.Node.Path(), verdict, text)
+	}
+	return t
+}

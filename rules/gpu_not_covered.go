@@ -1,0 +1,72 @@
+package rules
+
+import (
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var gpuNotCovered = &lint.Rule{
+	Name:     "gpu-not-covered",
+	Severity: lint.Error,
+	Summary:  "no image runs on a GPU given with --gpu",
+	Doc: "Machine code runs on GPUs of its own major version and no lower minor; a Jetson runs only its own. PTX compiles " +
+		"for its target and all later ones. The suffix `a` narrows either to one GPU, and `f` to one family. With no such " +
+		"image the runtime says \"no kernel image is available for execution on the device\".\n\n" +
+		"Each fatbin is judged on its own, because one Hopper-only module breaks one operator of a library. Left out are " +
+		"containers without kernels, such as the one that nvcc's link step adds, and code outside the CUDA sections of a " +
+		"library that has such sections. `ptxlint compat` shows all GPUs at once.",
+	Bad:  "// ptxlint --gpu sm_86\n.version 8.0\n.target sm_89\n.visible .entry kernel() { ret; }",
+	Good: "// ptxlint --gpu sm_86\n.version 8.0\n.target sm_80\n.visible .entry kernel() { ret; }",
+	File: func(p *lint.Pass, units []*lint.Unit) {
+		if len(p.GPUs) == 0 {
+			return
+		}
+		for _, on := range compat.Machines(p.GPUs, p.Driver) {
+			if r := new(compat.Module).Predict(on); r.Cause == compat.Dropped { // whatever the module
+				p.Reportf(ast.Span{}, "%s, so the program gets %s", r.Reason, r.Error.Label()).Help("%s", r.Help)
+			}
+		}
+		for i, m := range compatFile(units) {
+			if isJudged(m) {
+				reportUncovered(p, units[i], m)
+			}
+		}
+	},
+}
+
+// reportUncovered gives one finding for all the GPUs that have no image, and one for each other reason.
+func reportUncovered(p *lint.Pass, u *lint.Unit, m compat.Member) {
+	var lacking []hardware.GPU
+	var first compat.Result
+	for _, g := range p.GPUs {
+		// What no driver can do for the GPU is this rule's; what a newer one could is driver-too-old's.
+		r := m.Predict(compat.Machine{GPU: g})
+		switch {
+		case r.Cause != compat.NotCovered && r.Cause != compat.Dropped:
+		case compat.Choose(m.Images, compat.Machine{GPU: g}) >= 0:
+			p.Reportf(ast.Span{}, "%s%s", r.Reason, affecting(m.Kernels())).In(u, pickedImage(u, r), r.Line).
+				Note(ast.Span{}, "loading it gives %s", r.Error.Label()).Help("%s", r.Help)
+		case len(lacking) == 0:
+			first = r
+			fallthrough
+		default:
+			lacking = append(lacking, g)
+		}
+	}
+	if len(lacking) == 0 {
+		return
+	}
+	var labels []string
+	for _, g := range lacking {
+		labels = append(labels, g.Label())
+	}
+	d := p.Reportf(ast.Span{}, "no image runs on %s%s", term.List(labels, 12), affecting(m.Kernels())).
+		In(u, nil, first.Line).Note(ast.Span{}, "%s", m.Lacks(lacking[0])).
+		Note(ast.Span{}, "loading it gives %s", first.Error.Label()).Help("%s", m.Mend(lacking...))
+	if kernels := m.Kernels(); len(kernels) == 1 {
+		d.About(kernels[0])
+	}
+}

@@ -1,0 +1,56 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var noPTXFallback = &lint.Rule{
+	Name:     "no-ptx-fallback",
+	Severity: lint.Warning,
+	Summary:  "a fatbin with no PTX that a future GPU could compile",
+	Doc: "Machine code stops working at the next major GPU generation. PTX for a plain target keeps a program running " +
+		"there, because the driver compiles it; PTX for an `a` or `f` target does not. In PyTorch's `TORCH_CUDA_ARCH_LIST` " +
+		"add `+PTX` to the last entry; in `CMAKE_CUDA_ARCHITECTURES` leave `-real` off it.\n\n" +
+		"A library gets one finding for all its fatbins. Containers without kernels, code that only a scan finds, and " +
+		"linked `-rdc` code whose relocatable parts have PTX are left out.",
+	File: func(p *lint.Pass, units []*lint.Unit) {
+		start := 0
+		for _, host := range compatFile(units).Hosts() {
+			reportNoFallback(p, host, units[start:])
+			start += len(host)
+		}
+	},
+}
+
+func reportNoFallback(p *lint.Pass, host compat.File, units []*lint.Unit) {
+	var lacking []int
+	var kernels []string
+	var targets []arch.Target
+	total := 0
+	for i, m := range host {
+		if !isJudged(m) || !isShippedFatbin(m) {
+			continue
+		}
+		if total++; !m.HasFallback() {
+			lacking, kernels = append(lacking, i), append(kernels, m.Kernels()...)
+			targets = append(append(targets, compat.Targets(m.Images, compat.Cubin)...), compat.Targets(m.Images, compat.PTX)...)
+		}
+	}
+	if len(lacking) == 0 {
+		return
+	}
+	var d *lint.Diagnostic
+	if first := lacking[0]; len(lacking) == 1 {
+		d = p.Reportf(ast.Span{}, "the fatbin has no PTX that a future GPU could compile: %s", host[first].Has()).In(units[first], nil, 0)
+	} else {
+		d = p.Reportf(ast.Span{}, "%d of %d fatbins have no PTX that a future GPU could compile", len(lacking), total).
+			In(units[first], nil, 0).Note(ast.Span{}, "they are %s", listModules(host, lacking))
+	}
+	d.Note(ast.Span{}, "there, loading gives %s%s", compat.NoBinaryForGPU.Label(), affecting(kernels)).
+		Help("add %s", compat.GencodePTX(slices.MaxFunc(targets, arch.Target.Compare)))
+}

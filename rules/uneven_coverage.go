@@ -1,0 +1,123 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
+var unevenCoverage = &lint.Rule{
+	Name:     "uneven-coverage",
+	Severity: lint.Warning,
+	Summary:  "some fatbins of a file cannot run on a GPU that the others support",
+	Doc: "A library that is built for a GPU except in one translation unit imports and starts there, and then fails in " +
+		"one operator with \"no kernel image is available\". The usual cause is a target or a dependency with its own " +
+		"`-gencode` flags.\n\n" +
+		"A GPU counts as supported if a fatbin with kernels names it as a target. A fatbin is not reported if another one " +
+		"has its kernels for that GPU. If the host picks between architecture-specific kernels at run time, ignore this rule.",
+	File: func(p *lint.Pass, units []*lint.Unit) {
+		start := 0
+		for _, host := range compatFile(units).Hosts() {
+			reportUneven(p, host, units[start:])
+			start += len(host)
+		}
+	},
+}
+
+// A gap is the fatbins that lack the same GPUs.
+type gap struct {
+	gpus    []hardware.GPU
+	modules []int
+	kernels []string
+}
+
+// reportUneven gives a library that is split by architecture, as cuBLASLt is, one finding and not dozens.
+func reportUneven(p *lint.Pass, host compat.File, units []*lint.Unit) {
+	const mostFindings = 3
+	gaps, total := findGaps(p, host)
+	if len(gaps) > mostFindings {
+		count := 0
+		for _, g := range gaps {
+			count += len(g.modules)
+		}
+		slices.SortStableFunc(gaps, func(a, b *gap) int { return len(b.modules) - len(a.modules) })
+		d := p.Reportf(ast.Span{}, "%d of %d fatbins cannot run on some GPU that others support", count, total).
+			In(units[gaps[0].modules[0]], nil, 0).
+			Help("build every unit with the same -gencode flags; ptxlint compat --gpu LIST --modules lists them")
+		for _, g := range gaps[:mostFindings] {
+			d.Note(ast.Span{}, "not on %s: %s", listGPUs(g.gpus), listModules(host, g.modules))
+		}
+		return
+	}
+	for _, g := range gaps {
+		first := g.modules[0]
+		d := p.Reportf(ast.Span{}, "%d of %d fatbins cannot run on %s, which others support%s", len(g.modules), total, listGPUs(g.gpus), affecting(g.kernels)).
+			In(units[first], nil, 0).Help("%s", host[first].Mend(g.gpus...))
+		if len(g.modules) == 1 {
+			d.Note(ast.Span{}, "%s", host[first].Lacks(g.gpus[0]))
+		} else {
+			d.Note(ast.Span{}, "they are %s", listModules(host, g.modules))
+		}
+	}
+}
+
+func findGaps(p *lint.Pass, host compat.File) (gaps []*gap, total int) {
+	var fatbins []int
+	var supported []hardware.GPU
+	for i, m := range host {
+		if isJudged(m) && isShippedFatbin(m) {
+			fatbins, supported = append(fatbins, i), hardware.Merge(supported, m.Module.BuiltFor(hardware.Driver{})...)
+		}
+	}
+	slices.SortFunc(supported, func(a, b hardware.GPU) int { return a.SM - b.SM })
+	missing := make([][]hardware.GPU, len(host))
+	for _, g := range supported {
+		asked := slices.ContainsFunc(p.GPUs, func(h hardware.GPU) bool { return h.SM == g.SM })
+		if !asked || !p.Selected(gpuNotCovered.Name) {
+			for _, i := range lackingKernels(host, fatbins, g) {
+				missing[i] = append(missing[i], g)
+			}
+		}
+	}
+	byGPUs := make(map[string]*gap)
+	for i, gpus := range missing {
+		if len(gpus) == 0 {
+			continue
+		}
+		key := listGPUs(gpus)
+		if byGPUs[key] == nil {
+			byGPUs[key] = &gap{gpus: gpus}
+			gaps = append(gaps, byGPUs[key])
+		}
+		g := byGPUs[key]
+		g.modules, g.kernels = append(g.modules, i), append(g.kernels, host[i].Kernels()...)
+	}
+	return gaps, len(fatbins)
+}
+
+// lackingKernels returns those of the fatbins that have a kernel which none offers for the GPU.
+func lackingKernels(host compat.File, fatbins []int, g hardware.GPU) []int {
+	var working, failing []int
+	for _, i := range fatbins {
+		if host[i].Covers(g) {
+			working = append(working, i)
+		} else {
+			failing = append(failing, i)
+		}
+	}
+	if len(failing) == 0 {
+		return nil
+	}
+	offered := make(map[string]bool)
+	for _, i := range working {
+		for _, name := range host[i].Kernels() {
+			offered[name] = true
+		}
+	}
+	return slices.DeleteFunc(failing, func(i int) bool {
+		return !slices.ContainsFunc(host[i].Kernels(), func(name string) bool { return !offered[name] })
+	})
+}
