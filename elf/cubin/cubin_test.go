@@ -3,6 +3,7 @@ package cubin
 import (
 	"bytes"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -203,6 +204,41 @@ func TestEveryTruncationIsDamage(t *testing.T) {
 			require.ErrorAs(t, err, new(*FormatError), "%d bytes of %s", n, name)
 		}
 	}
+}
+
+// From 65,280 sections, ELF keeps the count in the first section header and the sections of symbols in a table of
+// their own. ptxas takes many minutes to write such a file, so this moves the code of a small one to such an index.
+func TestExtendedSectionNumbers(t *testing.T) {
+	const count, offLink, offInfo = 70000, 40, 44
+	data, f := fixture(t, "add-13.2-sm_90"), parse(t, "add-13.2-sm_90")
+	code, symtab := f.named(".text.vector_add"), f.sections[f.named(".symtab")]
+	table := make([]byte, count*sectionHeaderSize)
+	copy(table, data[le.Uint64(data[offSections:]):][:len(f.sections)*sectionHeaderSize])
+	header := func(i uint32) []byte { return table[i*sectionHeaderSize:][:sectionHeaderSize] }
+	copy(header(count-1), header(code))
+	clear(header(code))
+	le.PutUint32(header(f.named(".nv.info.vector_add"))[offInfo:], count-1)
+	le.PutUint64(header(0)[32:], count)
+	le.PutUint32(header(0)[offLink:], f.named(".shstrtab"))
+	_, err := binary.Encode(header(count-2), le, elf.Section64{Type: uint32(elf.SHT_SYMTAB_SHNDX), Off: uint64(len(data)), Size: uint64(4 * len(f.symbols))})
+	require.NoError(t, err)
+	for i, s := range f.symbols {
+		if data = le.AppendUint32(data, count-1); s.section == code {
+			le.PutUint16(data[symtab.Offset+uint64(i)*elf.Sym64Size+6:], uint16(elf.SHN_XINDEX))
+		}
+	}
+	le.PutUint64(data[offSections:], uint64(len(data)))
+	le.PutUint32(data[offSectionCount:], uint32(elf.SHN_XINDEX)<<16) // no count, and no index of the names
+	data = append(data, table...)
+
+	big, err := Parse(data)
+	require.NoError(t, err)
+	require.Len(t, big.Kernels(), 1)
+	assert.Equal(t, f.Kernels()[0].Registers, big.Kernels()[0].Registers)
+	assert.Equal(t, f.Kernels()[0].Params, big.Kernels()[0].Params)
+	length, err := Length(bytes.NewReader(data), 1<<40)
+	require.NoError(t, err)
+	assert.EqualValues(t, len(data), length)
 }
 
 func TestNewerABIIsUnsupported(t *testing.T) {

@@ -3,7 +3,6 @@
 package cubin
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -142,17 +141,4 @@ done:
 		f, _, _ := assemble(t, build, source)
 		assert.True(t, function(t, f, "start").StackUnknown, "%s", build)
 	}
-}
-
-// From 65,280 sections, ELF moves the count and the indices elsewhere.
-func TestExtendedSectionNumbers(t *testing.T) {
-	const kernels = 22000
-	var source strings.Builder
-	source.WriteString(".version 8.4\n.target sm_80\n.address_size 64\n")
-	for i := range kernels {
-		fmt.Fprintf(&source, ".entry k%d() { ret; }\n", i)
-	}
-	f, _, _ := assemble(t, [2]string{"13.2", "sm_80"}, source.String(), "-O0")
-	require.Greater(t, len(f.sections), 65280)
-	assert.Equal(t, kernels, len(f.Kernels()))
 }

@@ -35,7 +35,7 @@ func cubins(kernels map[int][]Kernel) []*File {
 }
 
 func TestRegressions(t *testing.T) {
-	base := Kernel{Demangled: "k", Registers: 100, SpillsKnown: true, SharedKnown: true, FP64Known: true, Params: []int{4, 8}}
+	base := Kernel{Name: "k", Demangled: "k", Registers: 100, SpillsKnown: true, SharedKnown: true, FP64Known: true, Params: []int{4, 8}}
 	for _, test := range []struct {
 		change    func(*Kernel)
 		tolerance float64
@@ -51,7 +51,7 @@ func TestRegressions(t *testing.T) {
 		{func(k *Kernel) { k.Shared = 4 }, 0, MetricShared},
 		{func(k *Kernel) { k.FP64 = 1 }, 0, MetricFP64},
 		{func(k *Kernel) { k.Params = []int{8, 4} }, 0, MetricParams},
-		{func(k *Kernel) { k.Demangled = "other" }, 0, MetricKernels},
+		{func(k *Kernel) { k.Name, k.Demangled = "other", "other" }, 0, MetricKernels},
 	} {
 		changed := base
 		test.change(&changed)
