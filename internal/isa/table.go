@@ -46,8 +46,10 @@ type macros struct {
 	common *macros
 }
 
-// index finds the blocks of each mnemonic. It reads only the headers.
-var index = sync.OnceValue(func() map[string]*instruction {
+var index = sync.OnceValue(buildIndex)
+
+// buildIndex finds the blocks of each mnemonic. It reads only the headers.
+func buildIndex() map[string]*instruction {
 	files, err := tableFiles.ReadDir("table")
 	if err != nil {
 		panic(err)
@@ -66,7 +68,7 @@ var index = sync.OnceValue(func() map[string]*instruction {
 		indexFile(instructions, string(data), scope)
 	}
 	return instructions
-})
+}
 
 func indexFile(instructions map[string]*instruction, text string, scope *macros) {
 	for entry := range entries(text) {
@@ -124,10 +126,13 @@ var sortedMnemonics = sync.OnceValue(func() []string { return slices.Sorted(maps
 
 // formsOf returns the forms of a mnemonic, which it parses on first use.
 func formsOf(mnemonic string) []*form {
-	in := index()[mnemonic]
-	if in == nil {
-		return nil
+	if in := index()[mnemonic]; in != nil {
+		return in.forms(mnemonic)
 	}
+	return nil
+}
+
+func (in *instruction) forms(mnemonic string) []*form {
 	in.once.Do(func() {
 		for _, b := range in.blocks {
 			in.parsed = append(in.parsed, b.parse(mnemonic)...)
