@@ -227,6 +227,9 @@ func (r *refinement) apply(a arg, op *Op) arg {
 	v := arg{shape: vector, use: a.use, traits: a.traits & optional, count: op.Vector, elems: []arg{a}}
 	if op.Vector == 1 {
 		v.traits |= mayOmitBraces
+		if a.traits&(mustPair|mustSelect) == 0 && a.gate.ways == nil {
+			v.regs = a.regs // for takesPlainly
+		}
 	}
 	return v
 }

@@ -154,8 +154,10 @@ func BenchmarkFirstUse(b *testing.B) {
 		instructions := buildIndex()
 		for _, text := range typicalCode() {
 			spelling, _, _ := strings.Cut(text, " ")
-			mnemonic, _ := splitSpelling(spelling)
-			instructions[mnemonic].forms(mnemonic)
+			mnemonic, modifiers := splitSpelling(spelling)
+			for range instructions[mnemonic].formsNamed(mnemonic, modifiers) {
+				continue
+			}
 			LookupText(spelling)
 		}
 	}

@@ -56,7 +56,7 @@ func TestValidInstructionsDoNotAllocate(t *testing.T) {
 	for _, mnemonic := range Mnemonics() {
 		for _, spelling := range Spellings(mnemonic, 3, rng) {
 			text := spelling + " " + strings.Join(LookupText(spelling).Example(rng, false).Operands, ", ")
-			if op, args := parse(t, text); op.Check(env, args) == nil {
+			if op, args, ok := tryParse(text); ok && op.Check(env, args) == nil {
 				checked++
 				assert.Zero(t, testing.AllocsPerRun(1, func() { op.Check(env, args) }), text)
 			}
@@ -83,12 +83,12 @@ one two.lo: logic
 	instructions := map[string]*instruction{}
 	indexFile(instructions, text, &macros{bodies: map[string]string{}})
 	require.Len(t, instructions, 2)
-	forms := instructions["two"].blocks[0].parse("two")
+	forms := instructions["two"].blocks[0].forms()
 	require.Len(t, forms, 2)
 	assert.Equal(t, []string{".lo"}, forms[0].prefix)
 	assert.Equal(t, "=T, T", forms[0].operands)
 	assert.Equal(t, []slot{{[]string{".sat"}, true, unordered}, {[]string{".u32", ".u64", ".s64"}, false, typeFamily}}, forms[0].slots)
-	actions := func(f *form) (list []action) {
+	actions := func(f form) (list []action) {
 		for _, c := range f.clauses {
 			list = append(list, c.action)
 		}
