@@ -10,6 +10,7 @@ func (a *app) commands() []*cobra.Command {
 		a.extractCommand(),
 		a.inspectCommand(),
 		a.lintCommand(),
+		a.packCommand(),
 		a.pruneCommand(),
 		a.sizeCommand(),
 		a.stripCommand(),
