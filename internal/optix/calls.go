@@ -2,6 +2,7 @@ package optix
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/sema"
 )
@@ -150,6 +151,10 @@ func illegalCall(kind Kind, fn *sema.Function, c *call, reached *callers) Proble
 	}
 	if fn != program {
 		p.Msg += ", as it does through " + label(fn)
+	}
+	// For these, OptiX logs its usual error and then creates the module all the same.
+	if strings.HasPrefix(in.api, "optixMake") {
+		p.Result = Accepted
 	}
 	if in.formerKinds.has(kind) {
 		p.Help += fmt.Sprintf(" (SDKs before %s allow it here)", in.narrowed)

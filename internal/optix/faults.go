@@ -124,6 +124,10 @@ func (s *scanner) checkSupported(in *sema.Inst) {
 			return
 		}
 		result, anywhere = InvalidInput, true
+	case "wgmma":
+		if len(in.Args) < 2 {
+			return
+		}
 	case "wmma", "movmatrix", "elect", "alloca", "isspacep", "prefetch", "brkpt":
 		what = op.Mnemonic
 	case "mov":

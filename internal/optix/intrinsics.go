@@ -93,12 +93,13 @@ func LastSDK(m *sema.Module) (last arch.Version) {
 	return last
 }
 
-// checkIntrinsic judges a call of a name that the module does not declare. OptiX does so while it parses.
+// checkIntrinsic judges a call of a name that the module does not declare. OptiX does so while it parses,
+// except that it knows the legacy names, and misses their code only when it links a pipeline.
 func (s *scanner) checkIntrinsic(c *callSyntax) *intrinsic {
 	in := intrinsics()[c.name]
 	switch {
-	case strings.HasPrefix(c.name, legacyPrefix):
-		s.fault(c.name, true, func() Problem {
+	case strings.HasPrefix(c.name, legacyPrefix) && s.liveInlined[s.at]:
+		s.fault(c.name, false, func() Problem {
 			return Problem{
 				Code: BadIntrinsic, Result: LinkError,
 				Msg:  c.name + " belongs to OptiX 6 and earlier, and no later OptiX can link a call of it",
