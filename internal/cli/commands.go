@@ -10,9 +10,10 @@ func (a *app) commands() []*cobra.Command {
 		a.extractCommand(),
 		a.inspectCommand(),
 		a.lintCommand(),
-		a.packCommand(),
 		a.pruneCommand(),
 		a.sizeCommand(),
 		a.stripCommand(),
+		a.verifyChildCommand(),
+		a.verifyCommand(),
 	}
 }

@@ -68,6 +68,20 @@ func (m *Module) Kernel(name string) (Kernel, error) {
 	return k, err
 }
 
+// Has reports whether the host can look a name up, as a kernel or as a variable.
+func (m *Module) Has(name string) (bool, error) {
+	_, err := m.Kernel(name)
+	if IsNotFound(err) {
+		var address, size uintptr
+		err = m.lib.call("cuModuleGetGlobal_v2", uintptr(unsafe.Pointer(&address)), uintptr(unsafe.Pointer(&size)), m.handle,
+			uintptr(unsafe.Pointer(cString(name))))
+	}
+	if IsNotFound(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // ListsKernels reports whether Module.KernelNames and Kernel.ParamSizes work. They came with CUDA 12.4.
 func (d *Driver) ListsKernels() bool {
 	return d.lib.require("cuModuleGetFunctionCount", "cuModuleEnumerateFunctions", "cuFuncGetName", "cuFuncGetParamInfo") == nil

@@ -1,6 +1,7 @@
 package gpu
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,6 +25,19 @@ var optixABIs = [...]optixABI{
 	{9, 1, 118, 60, 18}, {9, 0, 105, 52, 15}, {8, 1, 93, 50, 15}, {8, 0, 87, 48, 15},
 	{7, 7, 84, 48, 15}, {7, 6, 68, 47, 15}, {7, 5, 60, 43, 15}, {7, 4, 55, 43, 15},
 	{7, 3, 47, 38, 13}, {7, 2, 41, 38, 13}, {7, 1, 36, 37, 13}, {7, 0, 22, 36, 13},
+}
+
+// ParseOptiXSDK reads a release of the SDK, such as 8.1 or 8.1.0.
+func ParseOptiXSDK(text string) (arch.Version, error) {
+	var known []string
+	for _, abi := range slices.Backward(optixABIs[:]) {
+		sdk := arch.Version{Major: abi.major, Minor: abi.minor}
+		if text == sdk.String() || text == sdk.String()+".0" || text+".0" == sdk.String() {
+			return sdk, nil
+		}
+		known = append(known, sdk.String())
+	}
+	return arch.Version{}, fmt.Errorf("%q is not one of %s", text, strings.Join(known, ", "))
 }
 
 // The places in the function table that all those releases share.
@@ -130,8 +144,8 @@ const (
 	optixReadWriteAll   = 0x3ff // OptixPayloadSemantics: every kind of program may read and write
 )
 
-// Compile creates a module from PTX or OptiX-IR, which must not be empty, and destroys it again. It
-// returns the compiler's log even when it fails.
+// Compile creates a module from PTX or OptiX-IR and destroys it again. It returns
+// the compiler's log even when it fails.
 func (o *OptiX) Compile(input []byte, options OptiXOptions) (log string, err error) {
 	var pins runtime.Pinner
 	defer pins.Unpin()
@@ -141,7 +155,7 @@ func (o *OptiX) Compile(input []byte, options OptiXOptions) (log string, err err
 	var module uintptr
 	err = o.lib.check("optixModuleCreate", invoke(o.table[optixModuleCreate], o.context,
 		uintptr(unsafe.Pointer(moduleOptions)), uintptr(unsafe.Pointer(pipelineOptions)),
-		uintptr(unsafe.Pointer(&input[0])), uintptr(len(input)),
+		uintptr(unsafe.Pointer(cString(string(input)))), uintptr(len(input)),
 		uintptr(unsafe.Pointer(&buffer[0])), uintptr(unsafe.Pointer(&size)), uintptr(unsafe.Pointer(&module))))
 	if err == nil {
 		err = o.lib.check("optixModuleDestroy", invoke(o.table[o.abi.moduleDestroy], module))

@@ -120,9 +120,18 @@ func (p *Program) Kernel(name string) (Kernel, error) {
 	return k, err
 }
 
+// Module returns what the runtime has loaded, by way of one of its kernels. It is not the caller's to close.
+func (p *Program) Module(kernel string) (*Module, error) {
+	k, err := p.Kernel(kernel)
+	if err != nil {
+		return nil, err
+	}
+	m := &Module{lib: k.lib}
+	return m, k.lib.call("cuFuncGetModule", uintptr(unsafe.Pointer(&m.handle)), k.handle)
+}
+
 // Close unregisters the program.
-func (p *Program) Close() error {
+func (p *Program) Close() {
 	invoke(p.runtime.lib.symbol("__cudaUnregisterFatBinary"), p.handle)
 	p.pins.Unpin()
-	return nil
 }

@@ -49,7 +49,6 @@ const (
 	low32
 	mayBeIndexed
 	bare
-	single
 	overlooked
 	mayBeAnyVector
 )

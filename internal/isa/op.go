@@ -50,11 +50,7 @@ func Lookup(opcode *ast.Opcode) *Op {
 }
 
 func (op *Op) addForms() {
-	in := index()[op.Mnemonic]
-	if in == nil {
-		return
-	}
-	for f := range in.formsNamed(op.Mnemonic, op.Modifiers) {
+	for _, f := range formsOf(op.Mnemonic) {
 		if f.fits(op.Modifiers) && f.broken(op) == nil {
 			op.add(f)
 		}
@@ -83,8 +79,8 @@ func newOp(text, mnemonic string, modifiers []string) *Op {
 func (op *Op) add(f *form) {
 	class := f.class
 	var clauses []*clause
-	for _, c := range f.clauses {
-		switch {
+	for i := range f.clauses {
+		switch c := &f.clauses[i]; {
 		case c.action == wants || c.action == illegal || c.action == overlooks || !c.when.holds(op):
 		case c.action == wantsWhere && c.wanted.holds(op):
 		case c.action == setClass:

@@ -26,20 +26,18 @@ func tableError(what, text string) error {
 
 // An instruction is all that the table has for one mnemonic.
 type instruction struct {
-	blocks []*block
+	blocks []block
+	once   sync.Once
+	parsed []*form
 
-	once      sync.Once // for the rest, which only messages and tests need
-	forms     []*form
-	modifiers []string
+	wordsOnce sync.Once
+	words     []string
 }
 
-// A block is a header and the indented lines after it, under one of the header's names.
+// A block is a header and the indented lines after it, not yet parsed.
 type block struct {
-	name, text string
-	macros     *macros
-
-	once   sync.Once
-	parsed []form
+	text   string
+	macros *macros
 }
 
 // macros are the definitions of one file.
@@ -48,10 +46,8 @@ type macros struct {
 	common *macros
 }
 
-var index = sync.OnceValue(buildIndex)
-
-// buildIndex finds the blocks of each mnemonic. It reads only the headers.
-func buildIndex() map[string]*instruction {
+// index finds the blocks of each mnemonic. It reads only the headers.
+var index = sync.OnceValue(func() map[string]*instruction {
 	files, err := tableFiles.ReadDir("table")
 	if err != nil {
 		panic(err)
@@ -70,7 +66,7 @@ func buildIndex() map[string]*instruction {
 		indexFile(instructions, string(data), scope)
 	}
 	return instructions
-}
+})
 
 func indexFile(instructions map[string]*instruction, text string, scope *macros) {
 	for entry := range entries(text) {
@@ -87,7 +83,9 @@ func indexFile(instructions map[string]*instruction, text string, scope *macros)
 				in = new(instruction)
 				instructions[mnemonic] = in
 			}
-			in.blocks = append(in.blocks, &block{name: name, text: entry, macros: scope})
+			if b := (block{entry, scope}); len(in.blocks) == 0 || in.blocks[len(in.blocks)-1] != b {
+				in.blocks = append(in.blocks, b)
+			}
 		}
 	}
 }
@@ -124,56 +122,38 @@ func Mnemonics() []string { return slices.Clone(sortedMnemonics()) }
 
 var sortedMnemonics = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(index())) })
 
-// formsNamed yields the forms whose name a spelling starts with. It parses no others.
-func (in *instruction) formsNamed(mnemonic string, modifiers []string) iter.Seq[*form] {
-	return func(yield func(*form) bool) {
-		for _, b := range in.blocks {
-			rest := b.name[len(mnemonic):]
-			for i, ok := 0, true; ok && rest != "" && i < len(modifiers); i++ {
-				rest, ok = strings.CutPrefix(rest, modifiers[i])
-			}
-			if rest != "" {
-				continue
-			}
-			for i := range b.forms() {
-				if !yield(&b.parsed[i]) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (b *block) forms() []form {
-	b.once.Do(b.parse)
-	return b.parsed
-}
-
-// complete returns the instruction for a mnemonic with all its blocks parsed. It is empty for an unknown one.
-func complete(mnemonic string) *instruction {
+// formsOf returns the forms of a mnemonic, which it parses on first use.
+func formsOf(mnemonic string) []*form {
 	in := index()[mnemonic]
 	if in == nil {
-		return new(instruction)
+		return nil
 	}
 	in.once.Do(func() {
 		for _, b := range in.blocks {
-			for i, f := range b.forms() {
-				in.forms, in.modifiers = append(in.forms, &b.parsed[i]), append(in.modifiers, f.prefix...)
-				for _, s := range f.slots {
-					in.modifiers = append(in.modifiers, s.choices...)
-				}
-			}
+			in.parsed = append(in.parsed, b.parse(mnemonic)...)
 		}
-		slices.Sort(in.modifiers)
-		in.modifiers = slices.Compact(in.modifiers)
 	})
-	return in
+	return in.parsed
 }
 
-func formsOf(mnemonic string) []*form { return complete(mnemonic).forms }
-
 // Modifiers returns the modifiers that a mnemonic takes in any of its forms, sorted. Callers must not change them.
-func Modifiers(mnemonic string) []string { return complete(mnemonic).modifiers }
+func Modifiers(mnemonic string) []string {
+	in := index()[mnemonic]
+	if in == nil {
+		return nil
+	}
+	in.wordsOnce.Do(func() {
+		for _, f := range formsOf(mnemonic) {
+			in.words = append(in.words, f.prefix...)
+			for _, s := range f.slots {
+				in.words = append(in.words, s.choices...)
+			}
+		}
+		slices.Sort(in.words)
+		in.words = slices.Compact(in.words)
+	})
+	return in.words
+}
 
 // A line is a line of a block, joined to its continuations, without comments and macros.
 type line struct {
@@ -182,7 +162,7 @@ type line struct {
 }
 
 func (m *macros) lines(text string) []line {
-	lines := make([]line, 0, strings.Count(text, "\n"))
+	var lines []line
 	var cur line
 	for raw := range strings.Lines(text) {
 		raw, _, _ = strings.Cut(raw, "#")
@@ -221,20 +201,11 @@ func (m *macros) expand(text string) string {
 	}
 	rest := text[len(before):]
 	n := macroNameLen(rest)
-	body, _, _ := strings.Cut(m.body(rest[:n]), "#")
-	if body = strings.TrimSpace(body); strings.Contains(body, "\n") {
-		body = m.joined(rest[:n])
+	body := m.lines(m.body(rest[:n]))
+	if len(body) != 1 {
+		panic(tableError("use of a macro with several lines", text))
 	}
-	return before + m.expand(body) + m.expand(rest[n:])
-}
-
-// joined returns the body of a macro that is one line with continuations.
-func (m *macros) joined(name string) string {
-	lines := m.lines(m.body(name))
-	if len(lines) != 1 {
-		panic(tableError("use of a macro with several lines", name))
-	}
-	return lines[0].text
+	return before + body[0].text + m.expand(rest[n:])
 }
 
 func (m *macros) body(name string) string {
