@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/explain"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/report/manual"
+	"github.com/ptxlint/ptxlint/internal/term"
+	"github.com/ptxlint/ptxlint/rules"
+)
+
+const maxLogSize = 16 << 20
+
+func (a *app) explainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain RULE|ERROR",
+		Short: "Describe a rule, or give the usual causes of a CUDA or OptiX error",
+		Long: `Describe a rule, or give the usual causes of a CUDA or OptiX error and the command that finds out which.
+An error may be a name, a number, or a message; - reads a log from standard input.`,
+		Example: `  ptxlint explain double-promotion
+  ptxlint explain CUDA_ERROR_INVALID_PTX
+  ptxlint explain 209
+  ptxlint explain no kernel image is available
+  python train.py 2>&1 | ptxlint explain -`,
+		ValidArgsFunction: func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			offers := slices.DeleteFunc(explainable(), func(name string) bool { return !strings.HasPrefix(name, typed) })
+			return offers, cobra.ShellCompDirectiveNoFileComp
+		},
+	}
+	output := formatFlag(cmd)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		foundRules, foundErrors, err := a.lookUp(args)
+		if err != nil {
+			return err
+		}
+		if *output == formatJSON {
+			return manual.WriteJSON(a.out, foundRules, foundErrors)
+		}
+		gap := ""
+		for _, r := range foundRules {
+			a.out.WriteString(gap)
+			manual.WriteRule(a.out, r)
+			gap = "\n\n"
+		}
+		for _, e := range foundErrors {
+			a.out.WriteString(gap)
+			manual.WriteError(a.out, e)
+			gap = "\n\n"
+		}
+		return nil
+	}
+	return cmd
+}
+
+func explainable() []string {
+	var all []string
+	for _, r := range rules.All() {
+		all = append(all, r.Name)
+	}
+	return append(all, explain.Names()...)
+}
+
+// lookUp takes the arguments as names of rules or groups if all of them are, and otherwise as one message.
+func (a *app) lookUp(args []string) ([]*lint.Rule, []*explain.Error, error) {
+	text := strings.TrimSpace(strings.Join(args, " "))
+	switch text {
+	case "":
+		return nil, nil, errors.New("give a rule or an error, such as double-promotion or 209; ptxlint rules lists the rules")
+	case "-":
+		log, err := a.readWhole("-", maxLogSize)
+		if found := explain.Find(string(log)); err != nil || len(found) > 0 {
+			return nil, found, err
+		}
+		return nil, nil, errors.New("standard input has no CUDA or OptiX error that ptxlint knows")
+	}
+	var named []*lint.Rule
+	for _, arg := range args {
+		arg = strings.ToLower(arg)
+		matching := slices.DeleteFunc(rules.All(), func(r *lint.Rule) bool { return r.Name != arg && (r.Group != arg || arg == "") })
+		if named = append(named, matching...); len(matching) == 0 {
+			named = nil
+			break
+		}
+	}
+	if len(named) > 0 {
+		return named, nil, nil
+	}
+	if found := explain.Find(text); len(found) > 0 {
+		return nil, found, nil
+	}
+	hint := names.Suggest(text, explainable())
+	if hint == "" {
+		hint = "it knows the rules of ptxlint rules, and the errors that GPU code itself can cause"
+	}
+	return nil, nil, fmt.Errorf("%q is not a rule or an error that ptxlint knows; %s", term.Clip(text, 80), hint)
+}

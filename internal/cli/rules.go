@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/internal/report/manual"
+	"github.com/ptxlint/ptxlint/rules"
+)
+
+func (a *app) rulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "rules",
+		Short:             "List the checks of lint",
+		Long:              "List the checks of lint. ptxlint explain RULE describes one.",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	output := formatFlag(cmd, formatMarkdown)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		switch *output {
+		case formatJSON:
+			return manual.WriteListJSON(a.out, rules.All())
+		case formatMarkdown:
+			return manual.WriteMarkdown(a.out, rules.All())
+		}
+		return manual.WriteList(a.out, rules.All())
+	}
+	return cmd
+}

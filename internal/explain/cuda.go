@@ -1,0 +1,183 @@
+package explain
+
+// The names, numbers and first messages here are those of cudaGetErrorName and cudaGetErrorString in CUDA 13.2.
+
+const (
+	askNative = "ptxlint compat FILE --gpu native"
+	askLint   = "ptxlint lint FILE"
+)
+
+func setupErrors() []*Error {
+	return []*Error{{
+		Names: []string{"CUDA_ERROR_STUB_LIBRARY", "cudaErrorStubLibrary"}, Code: 34,
+		Messages: []string{"CUDA driver is a stub library"},
+		Summary:  "The program loaded the toolkit's placeholder libcuda, which is only for linking.",
+		Causes: []Cause{
+			cause("A folder named stubs is on LD_LIBRARY_PATH or in the program's RPATH. The GPU code is not at fault.", "ldd PROGRAM"),
+		},
+	}, {
+		Names: []string{"cudaErrorInsufficientDriver"}, Code: 35,
+		Messages: []string{"CUDA driver version is insufficient for CUDA runtime version", "NVIDIA driver on your system is too old"},
+		Summary:  "The driver is of an older major CUDA version than the program's runtime, or there is no driver.",
+		Causes: []Cause{
+			cause("The program was built with CUDA 13, which needs driver 580, or CUDA 12, which needs 525. Update the driver, or use an older build.",
+				askNative, "driver-too-old"),
+			cause("No driver can be seen, as in a container that was started without --gpus.", "nvidia-smi"),
+		},
+	}, {
+		Names: []string{"cudaErrorInvalidDeviceFunction"}, Code: 98,
+		Messages: []string{"invalid device function"},
+		Summary:  "The runtime has no code for this kernel on this GPU. Old runtimes say this for error 209.",
+		Causes: []Cause{
+			cause("The kernel's translation unit is not built for this GPU.", askNative, "gpu-not-covered", "uneven-coverage"),
+			cause("The kernel is not in the image that the driver picked: __CUDA_ARCH__ hides it or its instantiation, or -rdc code was never device-linked.",
+				"ptxlint inspect --kernels --images --name KERNEL FILE"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_NO_DEVICE", "cudaErrorNoDevice"}, Code: 100,
+		Messages: []string{"no CUDA-capable device is detected"},
+		Summary:  "The driver found no GPU that it supports.",
+		Causes: []Cause{
+			cause("CUDA_VISIBLE_DEVICES or the container hides the GPU.", "nvidia-smi"),
+			cause("The driver is older than the GPU, or has dropped it: 470 is the last for Kepler, and 580 for Maxwell, Pascal and Volta.",
+				"ptxlint compat FILE --gpu GPU --driver VERSION"),
+		},
+	}}
+}
+
+func loadErrors() []*Error {
+	return []*Error{{
+		Names: []string{"CUDA_ERROR_INVALID_IMAGE", "cudaErrorInvalidKernelImage"}, Code: 200,
+		Messages: []string{"device kernel image is invalid", "Binary format for key"},
+		Summary:  "The driver does not recognize the bytes as PTX, a cubin or a fatbin that it can read.",
+		Causes: []Cause{
+			cause("A cubin is from a later major CUDA release than the driver, or a fatbin is compressed with zstd and the driver is older than 550.",
+				askNative, "driver-too-old"),
+			cause("The PTX starts with a byte order mark or is in UTF-16, as PowerShell's > writes it.", askLint, "encoding"),
+			cause("The file is cut short or damaged, or was read in text mode.", askLint, "malformed"),
+			cause("It is something else: CUDA source, OptiX-IR, an empty buffer, or a file name passed to cuModuleLoadData.", "ptxlint inspect FILE"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_NO_BINARY_FOR_GPU", "cudaErrorNoKernelImageForDevice"}, Code: 209,
+		Messages: []string{
+			"no kernel image is available for execution on the device", "no kernel image is available", "no binary for GPU",
+			"is not compatible with the current PyTorch installation",
+		},
+		Summary: "The module has neither machine code for this GPU nor PTX that can be compiled for it.",
+		Causes: []Cause{
+			cause("It was built for other GPUs. Machine code runs only within one major version, and PTX only on its target and later ones.",
+				askNative, "gpu-not-covered"),
+			cause("The GPU is newer than the build, which has no PTX, or only PTX for an a or f target.", "ptxlint compat FILE", "no-ptx-fallback"),
+			cause("Only one translation unit of a library lacks the GPU, so only some operators fail.", askLint, "uneven-coverage"),
+			cause("The GPU is a Jetson, which runs no machine code but its own.", "ptxlint compat FILE"),
+			cause("CUDA_FORCE_PTX_JIT is set, and the module has no PTX.", askNative+" --force-jit"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_INVALID_PTX", "cudaErrorInvalidPtx"}, Code: 218,
+		Messages: []string{
+			"a PTX JIT compilation failed", "PTX JIT compilation failed", "Ptx assembly aborted due to errors", "Parsing error near",
+			"Arguments mismatch for instruction", "SM version specified by .target is higher", "does not support .target",
+			"Unresolved extern function", "Unexpected non-ASCII character", "Missing .version directive", "uses too much shared data",
+			"uses too much global constant data", "requires call prototype",
+		},
+		Summary: "The driver's compiler refused the PTX.",
+		Causes: []Cause{
+			cause("The PTX has a mistake, or an instruction that its .version or .target does not allow.", askLint,
+				"syntax", "invalid-operand", "unavailable-feature", "arch-mismatch"),
+			cause("Its .target is above the GPU. For bare PTX the driver gives this error, not 209.", askNative, "gpu-not-covered"),
+			cause("It calls a function that nothing defines, such as libdevice's __nv_sinf. The driver links nothing.", askLint, "unresolved-extern"),
+			cause("It is embedded without a final NUL, so the driver reads on into other data. This comes and goes between builds.",
+				"ptxlint lint SOURCE.c", "unterminated-ptx"),
+			cause("It has a byte outside ASCII, even in a comment or a .file path.", askLint, "encoding"),
+			cause("A kernel has too much shared memory or too many bytes of parameters, or the module too much constant memory.", askLint, "size-limit"),
+			cause("It is an OptiX program, which only OptiX can compile.", "ptxlint compat FILE --profile cuda"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_JIT_COMPILER_NOT_FOUND", "cudaErrorJitCompilerNotFound"}, Code: 221,
+		Messages: []string{"PTX JIT compiler library not found"},
+		Summary:  "The module has only PTX for this GPU, and the driver's libnvidia-ptxjitcompiler is missing.",
+		Causes: []Cause{
+			cause("A container has libcuda but not the rest of the driver. Mount that too, or ship machine code so that no JIT is needed.", askNative),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "cudaErrorUnsupportedPtxVersion"}, Code: 222,
+		Messages: []string{"the provided PTX was compiled with an unsupported toolchain", "unsupported toolchain", "Unsupported .version"},
+		Summary:  "The PTX that the driver picked has a newer .version than it knows.",
+		Causes: []Cause{
+			cause("The toolkit is newer than the driver, and there is no machine code for this GPU. Minor version compatibility "+
+				"covers machine code, not PTX. Add the GPU's -gencode flag, build with an older toolkit, or update the driver.", askNative, "driver-too-old"),
+			cause("A generator wrote a .version that never existed, such as 8.9.", askLint, "invalid-header"),
+			cause("An earlier load in this process failed with this error. Driver 580 then repeats it for PTX with too much shared or constant memory.",
+				askLint, "size-limit"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_JIT_COMPILATION_DISABLED", "cudaErrorJitCompilationDisabled"}, Code: 223,
+		Messages: []string{"PTX JIT compilation was disabled"},
+		Summary:  "The module has only PTX for this GPU, and CUDA_DISABLE_PTX_JIT is set.",
+		Causes:   []Cause{cause("Unset the variable, or add machine code for the GPU.", askNative)},
+	}, {
+		Names: []string{"CUDA_ERROR_INVALID_SOURCE", "cudaErrorInvalidSource"}, Code: 300,
+		Messages: []string{"device kernel image is invalid"},
+		Summary:  "The driver cannot read the image. The runtime has the same words for error 200.",
+		Causes: []Cause{
+			cause("The cubin is from a toolkit that is too new for the driver, or is damaged.", askNative, "driver-too-old", "malformed"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_NOT_FOUND", "cudaErrorSymbolNotFound"}, Code: 500,
+		Messages: []string{"named symbol not found"},
+		Summary:  "The module has no kernel or variable with that name.",
+		Causes: []Cause{
+			cause(`The kernel lacks extern "C", so its name is mangled.`, "ptxlint lint FILE --entry NAME", "mangled-entry"),
+			cause("The name is misspelled, a generator added a suffix, or the template was never instantiated.",
+				"ptxlint lint FILE --entry NAME", "missing-entry"),
+			cause("The cubin is relocatable, and the kernel calls a function that was never linked in.", askNative, "unresolved-extern"),
+		},
+	}}
+}
+
+func launchErrors() []*Error {
+	const sanitizer = "compute-sanitizer PROGRAM"
+	return []*Error{{
+		Names: []string{"CUDA_ERROR_ILLEGAL_ADDRESS", "cudaErrorIllegalAddress"}, Code: 700,
+		Messages: []string{"an illegal memory access was encountered", "illegal memory access"},
+		Summary:  "A kernel used an address that is not mapped. The error may surface in a later call.",
+		Causes: []Cause{
+			cause("An index is out of range, or a pointer is the host's or already freed. Only a run shows that.", sanitizer),
+			cause("The PTX reads past a variable, mixes up state spaces, or uses a register that has no value.", askLint,
+				"out-of-bounds", "wrong-state-space", "uninitialized-register"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES", "cudaErrorLaunchOutOfResources"}, Code: 701,
+		Messages: []string{"too many resources requested for launch"},
+		Summary:  "A block of this size does not fit on the GPU, or the arguments do not fit the kernel.",
+		Causes: []Cause{
+			cause("Registers times threads is over 65536. Use smaller blocks, or __launch_bounds__; -G builds use more registers.",
+				"ptxlint inspect --kernels FILE", "debug-info"),
+			cause("The host passes arguments of other sizes than the kernel's parameters.", "ptxlint inspect --kernels FILE"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_LAUNCH_TIMEOUT", "cudaErrorLaunchTimeout"}, Code: 702,
+		Messages: []string{"the launch timed out and was terminated"},
+		Summary:  "A kernel ran for too long on a GPU that drives a display.",
+		Causes: []Cause{
+			cause("It waits at a barrier that not all threads reach.", askLint, "divergent-barrier"),
+			cause("It is only slow, as after a -G build or with doubles on a consumer GPU.", "ptxlint lint FILE --gpu native", "debug-info", "double-precision"),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_MISALIGNED_ADDRESS", "cudaErrorMisalignedAddress"}, Code: 716,
+		Messages: []string{"misaligned address"},
+		Summary:  "A kernel used an address that is not a multiple of the size of the access.",
+		Causes: []Cause{
+			cause("A byte array is accessed as wider values or vectors, and is declared with too little .align.", askLint, "misaligned-access"),
+			cause("A pointer from the host, with an offset, is cast to a vector type such as float4.", sanitizer),
+		},
+	}, {
+		Names: []string{"CUDA_ERROR_INVALID_ADDRESS_SPACE", "cudaErrorInvalidAddressSpace"}, Code: 717,
+		Messages: []string{"operation not supported on global/shared address space"},
+		Summary:  "An instruction got an address in a state space that it cannot use.",
+		Causes: []Cause{
+			cause("A cvta is missing or doubled.", askLint, "wrong-state-space"),
+			cause("An atomic is applied to a local variable.", sanitizer),
+		},
+	}}
+}

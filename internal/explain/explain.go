@@ -1,0 +1,78 @@
+// Package explain knows the CUDA and OptiX errors that GPU code can cause, and finds them in what a user has in hand.
+package explain
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// An Error is one error, with its usual causes.
+type Error struct {
+	Names    []string // the driver API's or OptiX's name first, then the others that it goes by
+	Code     int      // 0 if it has none
+	Messages []string // the words of cudaGetErrorString first, then lines from logs; parts are enough
+	Summary  string
+	Causes   []Cause // the commonest first
+}
+
+// A Cause is one way to get an error.
+type Cause struct {
+	Text    string
+	Command string   // finds out whether this is the cause
+	Rules   []string // report it
+}
+
+// Names returns every name of every error.
+func Names() []string {
+	var names []string
+	for _, e := range Errors() {
+		names = append(names, e.Names...)
+	}
+	return names
+}
+
+// Find returns the errors that a text stands for: a name, a number, a part of a message, or lines of a log
+// that hold any of those. Case and punctuation do not matter.
+func Find(text string) []*Error {
+	query := words(text)
+	holds := func(phrase string) bool { return strings.Contains(query, words(phrase)) }
+	// The start of a message will do, or the end of a name, if it is more than one word.
+	isPart := func(phrase string) bool {
+		return strings.Count(query, " ") > 2 && strings.Contains(words(phrase), query)
+	}
+	for _, matches := range []func(*Error) bool{
+		func(e *Error) bool { return slices.ContainsFunc(e.Names, holds) },
+		func(e *Error) bool { return slices.ContainsFunc(e.Messages, holds) },
+		func(e *Error) bool { return e.Code != 0 && hasCode(query, e.Code) },
+		func(e *Error) bool {
+			return slices.ContainsFunc(e.Messages, isPart) || slices.ContainsFunc(e.Names, isPart)
+		},
+	} {
+		if found := slices.DeleteFunc(Errors(), func(e *Error) bool { return !matches(e) }); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// hasCode wants the number alone or after a word that announces it, since a log is full of other numbers.
+func hasCode(query string, code int) bool {
+	number := " " + strconv.Itoa(code) + " "
+	return query == number || slices.ContainsFunc([]string{"error", "code", "status", "result", "curesult", "returned", "cuda"},
+		func(word string) bool { return strings.Contains(query, " "+word+number) })
+}
+
+// words returns the letters and digits of a text in lower case, with a space around each run.
+func words(text string) string {
+	fields := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return " " + strings.Join(fields, " ") + " "
+}
+
+func cause(text, command string, rules ...string) Cause { return Cause{text, command, rules} }
+
+// Errors returns all the errors: CUDA's by number, then OptiX's.
+func Errors() []*Error {
+	return slices.Concat(setupErrors(), loadErrors(), launchErrors(), optixErrors())
+}
