@@ -39,7 +39,7 @@ st.shared.u32 [tile+60], 0;`,
 			if unrolled == nil {
 				unrolled = unrolledTooFar(accesses)
 			}
-			if unrolled[v] && (fn.Insts[a.Inst].Guard != nil || !f.PostDominates(a.Inst, 0)) || found.again(v, a.Operand.Syntax.Span) {
+			if unrolled[v] && mayBeSurplus(f, fn, accesses[:i+1]) || found.again(v, a.Operand.Syntax.Span) {
 				continue
 			}
 			found.add(v, p.Reportf(a.Operand.Syntax.Span, "%s %s at %s", nameOf(fn), describeAccess(a), where).
@@ -88,6 +88,22 @@ func overhangIsUnused(f *flow.Func, in *sema.Inst, a *flow.Access) bool {
 	return true
 }
 
+// mayBeSurplus reports whether a test at run time may skip the last of some accesses, as one round of an unrolled loop.
+func mayBeSurplus(f *flow.Func, fn *sema.Func, accesses []flow.Access) bool {
+	a := &accesses[len(accesses)-1]
+	if fn.Insts[a.Inst].Guard != nil {
+		return true
+	}
+	if f.PostDominates(a.Inst, 0) {
+		return false
+	}
+	// Where offsets are constant, the loop is gone and each round has a test, and so a block, of its own.
+	const window = 8
+	return !a.Address.Exact() || a.Space != isa.Param && !slices.ContainsFunc(accesses[max(len(accesses)-window, 0):], func(b flow.Access) bool {
+		return b.Address.Var == a.Address.Var && f.SameBlock(a.Inst, b.Inst) && placeOutside(&b) == ""
+	})
+}
+
 // unrolledTooFar returns the variables whose first access outside is one of three at equal distances, with one inside.
 func unrolledTooFar(accesses []flow.Access) map[*sema.Variable]bool {
 	const maxOffset = 1 << 40
@@ -117,13 +133,13 @@ func unrolledTooFar(accesses []flow.Access) map[*sema.Variable]bool {
 
 func crossesEvenly(sorted []int64, end int64) bool {
 	const interleaved = 4 // how many series one loop may have in one variable
-	has := func(offset int64) bool {
-		_, ok := slices.BinarySearch(sorted, offset)
-		return ok
+	first, _ := slices.BinarySearch(sorted, end)
+	for back := 1; back <= min(interleaved, first) && first < len(sorted); back++ {
+		step := sorted[first] - sorted[first-back]
+		if first >= 2*back && sorted[first-back]-sorted[first-2*back] == step ||
+			first+back < len(sorted) && sorted[first+back]-sorted[first] == step {
+			return true
+		}
 	}
-	i, _ := slices.BinarySearch(sorted, end)
-	return i < len(sorted) && slices.ContainsFunc(sorted[max(i-interleaved, 0):i], func(inside int64) bool {
-		step := sorted[i] - inside
-		return has(inside-step) || has(sorted[i]+step)
-	})
+	return false
 }

@@ -32,21 +32,21 @@ var (
 )
 
 // plantsPerFile is the most plants of one kind in one file, so that the instances of one template do not decide the share.
-const plantsPerFile = 3
+const plantsPerFile = 2
 
 type tally struct{ planted, caught int }
 
 // TestPlantedBugs plants bugs at random in compiler output and logs the share that is caught.
 func TestPlantedBugs(t *testing.T) {
-	dir := *plantIn
+	dir, rounds := *plantIn, 1
 	if dir == "" {
-		dir = testkit.Path(t, "planting")
+		dir, rounds = testkit.Path(t, "planting"), 10
 	}
 	kinds := plant.Kinds()
 	tallies := make([]tally, len(kinds))
 	require.NoError(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && filepath.Ext(path) == ".ptx" {
-			plantInFile(t, path, kinds, tallies)
+		for round := 0; round < rounds && err == nil && filepath.Ext(path) == ".ptx"; round++ {
+			plantInFile(t, path, uint64(round), kinds, tallies)
 		}
 		return err
 	}))
@@ -63,12 +63,12 @@ func TestPlantedBugs(t *testing.T) {
 	assert.Greater(t, total.caught, total.planted*3/4)
 }
 
-func plantInFile(t *testing.T, path string, kinds []plant.Kind, tallies []tally) {
+func plantInFile(t *testing.T, path string, round uint64, kinds []plant.Kind, tallies []tally) {
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	seed := fnv.New64a()
 	seed.Write([]byte(filepath.Base(path)))
-	random := rand.New(rand.NewPCG(seed.Sum64(), 0))
+	random := rand.New(rand.NewPCG(seed.Sum64(), round))
 
 	m := sema.NewModule(parser.Parse(string(data)), sema.Options{Relocatable: true})
 	var checker sema.Checker
@@ -82,19 +82,22 @@ func plantInFile(t *testing.T, path string, kinds []plant.Kind, tallies []tally)
 			if done[i] == plantsPerFile || fn.Damaged {
 				continue
 			}
-			plants := kind.Plants(fn)
-			if len(plants) == 0 || finds(t, kind.Rule, fn, plant.Module(fn, nil)) {
+			p := kind.Pick(fn, random)
+			if p == nil {
 				continue
 			}
+			planted := plant.Module(fn, p)
+			caught := finds(t, kind.Rule, fn, planted)
+			if caught && finds(t, kind.Rule, fn, plant.Module(fn, nil)) {
+				continue // it had such a bug already
+			}
 			done[i]++
-			tallies[i].planted++
-			src := plant.Module(fn, plants[random.IntN(len(plants))])
-			if finds(t, kind.Rule, fn, src) {
+			if tallies[i].planted++; caught {
 				tallies[i].caught++
 			} else if *plantKeep != "" {
-				name := fmt.Sprintf("%s-%d-%d", kind.Rule, i, tallies[i].planted)
-				require.NoError(t, os.WriteFile(filepath.Join(*plantKeep, name+".ptx"), []byte(src), 0o600))
-				require.NoError(t, os.WriteFile(filepath.Join(*plantKeep, name+".orig"), []byte(plant.Module(fn, nil)), 0o600))
+				name := filepath.Join(*plantKeep, fmt.Sprintf("%s-%d-%d", kind.Rule, i, tallies[i].planted))
+				require.NoError(t, os.WriteFile(name+".ptx", []byte(planted), 0o600))
+				require.NoError(t, os.WriteFile(name+".orig", []byte(plant.Module(fn, nil)), 0o600))
 			}
 		}
 	}

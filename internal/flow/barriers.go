@@ -19,13 +19,8 @@ type DivergentBarrier struct {
 type barrierSearch struct {
 	barrier []int32 // the first barrier in it, or none
 	works   []bool  // it or a block after it has an effect
-	// ahead is a reversed control-flow graph whose root leads to the blocks with barriers, and nothing else does.
-	ahead, behind graph
-	tree          tree
-	// next is the last block that every path from here passes before it meets a barrier, or none if
-	// no path meets one. Two blocks with the same next agree on which barrier comes first.
-	next    []int32
-	nearest []int32 // some barrier that can come first
+	nearest []int32 // a barrier that can be the first from its start on, or none
+	sides   []int32 // scratch
 }
 
 // isBlockBarrier reports whether an instruction waits for every thread of the block.
@@ -42,7 +37,7 @@ func (f *Func) DivergentBarriers() []DivergentBarrier {
 	if !f.need(stageCode) || !f.has(opBarrier) || !f.need(stageNumbers) || !f.findBarriers() {
 		return nil
 	}
-	f.findNextBarriers()
+	f.findNearest()
 	var found []DivergentBarrier
 	seen := map[int]bool{}
 	report := func(d DivergentBarrier) {
@@ -93,31 +88,22 @@ func (f *Func) findBarriers() (found bool) {
 	return found
 }
 
-func (f *Func) findNextBarriers() {
-	s, root := &f.barriers, int32(f.blocks())
-	f.edges = f.edges[:0]
-	for _, b := range f.order {
-		if s.barrier[b] != none {
-			f.edges = append(f.edges, edge{root, b})
+// findNearest searches backward from each barrier in turn, as far as other barriers and the blocks that
+// earlier searches took. So blocks whose paths all meet in one block before any barrier get the same one.
+func (f *Func) findNearest() {
+	s := &f.barriers
+	s.nearest = append(s.nearest[:0], s.barrier...)
+	for _, start := range f.order {
+		if s.barrier[start] == none {
 			continue
 		}
-		for _, next := range f.succs.at(b) {
-			if f.taken(b, next) {
-				f.edges = append(f.edges, edge{next, b})
+		for f.stack = append(f.stack, start); len(f.stack) > 0; {
+			b := pop(&f.stack)
+			for _, pred := range f.preds.at(b) {
+				if s.nearest[pred] == none && f.taken(pred, b) {
+					s.nearest[pred], f.stack = s.barrier[start], append(f.stack, pred)
+				}
 			}
-		}
-	}
-	s.ahead.build(f.blocks()+1, f.edges, false)
-	s.behind.build(f.blocks()+1, f.edges, true)
-	s.tree.build(&s.ahead, &s.behind, root)
-	s.next, s.nearest = filled(s.next, f.blocks(), none), append(s.nearest[:0], s.barrier...)
-	for _, n := range s.tree.nodes[1:] { // depth-first order, so dominators and parents come first
-		b := n.node
-		if s.next[b] = b; s.tree.idom[b] != root {
-			s.next[b] = s.next[s.tree.idom[b]]
-		}
-		if s.nearest[b] == none {
-			s.nearest[b] = s.nearest[s.tree.nodes[n.parent].node]
 		}
 	}
 }
@@ -143,44 +129,63 @@ func (f *Func) guardedBarrier() (d DivergentBarrier, ok bool) {
 // skippedBarrier returns a barrier that the branch at the end of a block takes only some threads to, or none.
 func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
 	s := &f.barriers
-	first, second, leaves := int32(none), int32(none), false
-	for _, side := range f.succs.at(b) {
-		switch {
-		case s.next[side] == none:
-			leaves = leaves || f.need(stagePostDominators) && f.postDom.reaches(side) // or else it traps
-		case first == none:
-			first = side
-		case s.next[side] != s.next[first]:
-			second = side
-		}
-	}
-	if first == none || second == none && !leaves {
+	x, y, leaves := f.barriersAhead(b)
+	if x == none || y == none && len(leaves) == 0 || x == y && !f.hasOwnBarrier(b, x) {
 		return none
 	}
 	spread := f.Spread(branch, condition)
-	if spread.Variation != Varying || f.guardsStridedLoop(branch, condition, int(s.nearest[first])) {
+	if spread.Variation != Varying || f.guardsStridedLoop(branch, condition, x) || !f.need(stagePostDominators) {
 		return none
 	}
-	if second == none {
-		// No barrier is ahead on one side. Those threads have left, unless the others join them later.
-		// That is harmless too if they are the surplus threads of the last block, which hosts often rule out.
-		if join := f.postDom.idom[b]; join == none || !s.works[join] || spread.perBlock {
-			return none
+	join := f.postDom.idom[b]
+	rejoins := join != none && s.works[join]
+	switch avoidsX, avoidsY := !f.PostDominates(x, branch), y != none && !f.PostDominates(y, branch); {
+	case y == none:
+		// Threads with no barrier ahead have left, unless the others join them later. That is
+		// harmless too if they are the surplus threads of the last block, which hosts often rule out.
+		if rejoins && !spread.perBlock && slices.ContainsFunc(leaves, f.postDom.reaches) {
+			return x
 		}
-		return int(s.nearest[first])
-	}
-	x, y := int(s.nearest[first]), int(s.nearest[second])
-	switch {
 	case x == y:
-		return none
-	case f.PostDominates(x, branch) && !f.PostDominates(y, branch):
-		return y
-	case f.PostDominates(y, branch) && !f.PostDominates(x, branch):
+		// One side skips the barrier in this round of a loop, and meets it in the next.
+		if rejoins && avoidsX {
+			return x
+		}
+	case avoidsX && !avoidsY:
 		return x
-	case spread.PerWarp() || f.meetsAnywhere(x) && f.meetsAnywhere(y):
-		return none // each side has a barrier of its own, as the producer and consumer warps of a pipeline do
+	case avoidsY && !avoidsX:
+		return y
+	case !spread.PerWarp() && (!f.meetsAnywhere(x) || !f.meetsAnywhere(y)):
+		// Each side has a barrier of its own, which is fine for the producer and consumer warps of a pipeline.
+		return min(x, y)
 	}
-	return min(x, y)
+	return none
+}
+
+// barriersAhead returns the first barriers on two sides of a branch, different ones if there are any,
+// and the sides with none ahead. y is none if only one side has a barrier ahead.
+func (f *Func) barriersAhead(b int32) (x, y int, leaves []int32) {
+	s := &f.barriers
+	x, y, leaves = none, none, s.sides[:0]
+	for _, side := range f.succs.at(b) {
+		switch barrier := int(s.nearest[side]); {
+		case barrier == none:
+			leaves = append(leaves, side)
+		case x == none:
+			x = barrier
+		case y == none || y == x:
+			y = barrier
+		}
+	}
+	s.sides = leaves
+	return x, y, leaves
+}
+
+// hasOwnBarrier reports whether a barrier can be reached only through one side of the branch at the end of a block.
+func (f *Func) hasOwnBarrier(b int32, barrier int) bool {
+	return slices.ContainsFunc(f.succs.at(b), func(side int32) bool {
+		return len(f.preds.at(side)) == 1 && f.dom.dominates(side, f.blockOf[barrier])
+	})
 }
 
 // guardsStridedLoop reports whether a branch is the test before the first round of a loop such as

@@ -250,6 +250,8 @@ func (f *Func) sinkOf(inst int, reg int32, computed bool) Sink {
 		return Branch
 	case guards:
 		return Guard
+	case o == opCopy:
+		return Address // or the number of bytes to read there
 	}
 	for i := range in.Args {
 		if op := &in.Args[i]; op.Kind == isa.Address && findRead(op.Elems, reg) != nil {

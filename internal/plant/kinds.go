@@ -2,6 +2,7 @@ package plant
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -27,19 +28,18 @@ func Kinds() []Kind {
 	}
 }
 
-// each returns a plant for every instruction that change gives one for.
-func each(fn *sema.Func, change func(i int, in *sema.Inst) Plant) []Plant {
-	var plants []Plant
-	for i := range fn.Insts {
-		if p := change(i, &fn.Insts[i]); p != nil {
-			plants = append(plants, p)
+// anyOf returns the plant for a random one of the instructions that change gives one for.
+func anyOf(fn *sema.Func, r *rand.Rand, change func(*sema.Inst) Plant) Plant {
+	for _, i := range r.Perm(len(fn.Insts)) {
+		if p := change(&fn.Insts[i]); p != nil {
+			return p
 		}
 	}
-	return plants
+	return nil
 }
 
-// firstWrites returns a plant that deletes the first write of each register that is picked by its number of writes.
-func firstWrites(fn *sema.Func, pick func(writes int) bool) []Plant {
+// deleteWrite returns a plant that deletes the first write of a register that is picked by its number of writes.
+func deleteWrite(fn *sema.Func, r *rand.Rand, pick func(writes int) bool) Plant {
 	reads, writes := make([]int, len(fn.Regs)), make([][]int, len(fn.Regs))
 	var count func(inst int, ops []isa.Operand)
 	count = func(inst int, ops []isa.Operand) {
@@ -57,13 +57,12 @@ func firstWrites(fn *sema.Func, pick func(writes int) bool) []Plant {
 			reads[in.Guard.ID]++
 		}
 	}
-	var plants []Plant
-	for reg, at := range writes {
-		if reads[reg] > 0 && pick(len(at)) && exposesRead(fn, int32(reg), at) {
-			plants = append(plants, Plant{{Span: fn.Insts[at[0]].Span}})
+	for _, reg := range r.Perm(len(writes)) {
+		if at := writes[reg]; reads[reg] > 0 && pick(len(at)) && exposesRead(fn, int32(reg), at) {
+			return Plant{{Span: fn.Insts[at[0]].Span}}
 		}
 	}
-	return plants
+	return nil
 }
 
 // exposesRead reports whether, without the first write of a register, a path reads it before any other.
@@ -107,17 +106,17 @@ func successors(fn *sema.Func, i int32) []int32 {
 	return next
 }
 
-func deleteOnlyWrite(fn *sema.Func) []Plant {
-	return firstWrites(fn, func(writes int) bool { return writes == 1 })
+func deleteOnlyWrite(fn *sema.Func, r *rand.Rand) Plant {
+	return deleteWrite(fn, r, func(writes int) bool { return writes == 1 })
 }
 
-func deleteFirstWrite(fn *sema.Func) []Plant {
-	return firstWrites(fn, func(writes int) bool { return writes > 1 })
+func deleteFirstWrite(fn *sema.Func, r *rand.Rand) Plant {
+	return deleteWrite(fn, r, func(writes int) bool { return writes > 1 })
 }
 
-func wrapBarrier(format string) func(*sema.Func) []Plant {
-	return func(fn *sema.Func) []Plant {
-		return each(fn, func(_ int, in *sema.Inst) Plant {
+func wrapBarrier(format string) Picker {
+	return func(fn *sema.Func, r *rand.Rand) Plant {
+		return anyOf(fn, r, func(in *sema.Inst) Plant {
 			if in.Op.Class != isa.Barrier || !in.Op.Has(".sync") || len(in.Args) != 1 {
 				return nil
 			}
@@ -138,7 +137,7 @@ func shift(fn *sema.Func, in *sema.Inst, by int64) Plant {
 	return Plant{{ast.Span{Lo: closing, Hi: closing}, fmt.Sprintf("+%d", by)}}
 }
 
-func movePastEnd(fn *sema.Func) []Plant {
+func movePastEnd(fn *sema.Func, r *rand.Rand) Plant {
 	largest, dynamic := map[isa.Space]int64{}, map[isa.Space]bool{}
 	var look func(ops []isa.Operand)
 	look = func(ops []isa.Operand) {
@@ -152,7 +151,7 @@ func movePastEnd(fn *sema.Func) []Plant {
 	for _, in := range fn.Insts {
 		look(in.Args)
 	}
-	return each(fn, func(_ int, in *sema.Inst) Plant {
+	return anyOf(fn, r, func(in *sema.Inst) Plant {
 		// Memory whose size the host chooses has no end that the PTX tells.
 		if in.Op.Space == isa.Global || dynamic[in.Op.Space] {
 			return nil
@@ -161,9 +160,9 @@ func movePastEnd(fn *sema.Func) []Plant {
 	})
 }
 
-func shiftByHalf(variables bool) func(*sema.Func) []Plant {
-	return func(fn *sema.Func) []Plant {
-		return each(fn, func(_ int, in *sema.Inst) Plant {
+func shiftByHalf(variables bool) Picker {
+	return func(fn *sema.Func, r *rand.Rand) Plant {
+		return anyOf(fn, r, func(in *sema.Inst) Plant {
 			if variables == (in.Op.Space == isa.Global || in.Op.Space == isa.Generic) {
 				return nil
 			}
@@ -172,8 +171,8 @@ func shiftByHalf(variables bool) func(*sema.Func) []Plant {
 	}
 }
 
-func dropLocal(fn *sema.Func) []Plant {
-	return each(fn, func(_ int, in *sema.Inst) Plant {
+func dropLocal(fn *sema.Func, r *rand.Rand) Plant {
+	return anyOf(fn, r, func(in *sema.Inst) Plant {
 		if in.Op.Width() == 0 || in.Op.Space != isa.Local {
 			return nil
 		}
@@ -181,8 +180,8 @@ func dropLocal(fn *sema.Func) []Plant {
 	})
 }
 
-func divideByZero(fn *sema.Func) []Plant {
-	return each(fn, func(_ int, in *sema.Inst) Plant {
+func divideByZero(fn *sema.Func, r *rand.Rand) Plant {
+	return anyOf(fn, r, func(in *sema.Inst) Plant {
 		t := in.Op.TypeAt(0)
 		if in.Op.Name != "div" && in.Op.Name != "rem" || t == isa.F32 || t == isa.F64 {
 			return nil
@@ -196,18 +195,15 @@ func divideByZero(fn *sema.Func) []Plant {
 }
 
 // deleteAll plants one bug in a function, by deleting every instruction that is picked.
-func deleteAll(pick func(*sema.Func, *sema.Inst) bool) func(*sema.Func) []Plant {
-	return func(fn *sema.Func) []Plant {
-		all := slices.Concat(each(fn, func(_ int, in *sema.Inst) Plant {
-			if pick(fn, in) {
-				return Plant{{Span: in.Span}}
+func deleteAll(pick func(*sema.Func, *sema.Inst) bool) Picker {
+	return func(fn *sema.Func, _ *rand.Rand) Plant {
+		var all Plant
+		for i := range fn.Insts {
+			if in := &fn.Insts[i]; pick(fn, in) {
+				all = append(all, Change{Span: in.Span})
 			}
-			return nil
-		})...)
-		if len(all) == 0 {
-			return nil
 		}
-		return []Plant{all}
+		return all
 	}
 }
 

@@ -4,6 +4,7 @@
 package plant
 
 import (
+	"math/rand/v2"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/sema"
@@ -14,9 +15,12 @@ import (
 type Kind struct {
 	Name string
 	Rule string // that should find it
-	// Plants returns every way to plant it in a function.
-	Plants func(*sema.Func) []Plant
+	// Pick returns one of the ways to plant it in a function, each as likely as the others, or nil.
+	Pick Picker
 }
+
+// A Picker chooses a plant at random.
+type Picker func(*sema.Func, *rand.Rand) Plant
 
 // A Plant is a list of changes to the text of a function, in source order.
 type Plant []Change
