@@ -13,16 +13,17 @@ import (
 func (c *Checker) noteSymbols(in *Inst, valid bool) {
 	for i := range in.Args {
 		arg := &in.Args[i]
-		if len(arg.Elems) == 0 && in.Op.Class != isa.Call {
+		switch {
+		case in.Op.Class == isa.Call:
+			if arg.Kind == isa.Variable { // a table of the functions that the call may reach
+				c.noteUse(in, c.f.Var(arg), true)
+			}
+		case len(arg.Elems) == 0:
 			c.noteSymbol(in, arg, false, valid)
-		} else if arg.Kind == isa.Variable { // a table of the functions that a call may reach
-			c.noteUse(in, c.f.Var(arg), true)
-		}
-		if in.Op.Class == isa.Call {
-			continue
-		}
-		for k := range arg.Elems {
-			c.noteSymbol(in, &arg.Elems[k], arg.Kind == isa.Address && k == 0, valid)
+		default:
+			for k := range arg.Elems {
+				c.noteSymbol(in, &arg.Elems[k], arg.Kind == isa.Address && k == 0, valid && arg.Kind == isa.Address)
+			}
 		}
 		if valid && arg.Kind == isa.Address && arg.Syntax.Text == ".unified" {
 			c.unifiedAddress(arg)
@@ -38,14 +39,22 @@ func (c *Checker) noteSymbol(in *Inst, o *isa.Operand, bracketed, valid bool) {
 		if valid && v.Space == isa.Param {
 			c.paramAccess(in, o, v, bracketed)
 		}
-		if valid && v.Type.IsOpaque() && in.Op.Class == isa.Move && in.Op.TypeAt(0) != isa.U64 {
-			c.report(BadOperand, o.Syntax.Span, "the handle of a %s is a .u64, so %s cannot take it", v.Type, in.Op.Text).help("use mov.u64")
-		}
-		if valid && v.Space == isa.Global && in.Op.Class == isa.Move && o.Flags&isa.HasOffset == 0 && !v.Type.IsOpaque() && in.Op.TypeAt(0).Bits() == 32 {
-			c.narrowAddress(o.Syntax.Span, in.Op.Text+" takes only 32 bits of the address of "+shown(v.Name), "use mov.u64 and a 64-bit register")
+		if valid && in.Op.Class == isa.Move {
+			c.moveAddress(in, o, v)
 		}
 	case isa.Function:
-		c.takeFunction(o, valid)
+		c.takeFunction(in, o, valid)
+	}
+}
+
+func (c *Checker) moveAddress(in *Inst, o *isa.Operand, v *Variable) {
+	switch t := in.Op.TypeAt(0); {
+	case v.Type.IsOpaque():
+		if t != isa.U64 {
+			c.report(BadOperand, o.Syntax.Span, "the handle of a %s is a .u64, so %s cannot take it", v.Type, in.Op.Text).help("use mov.u64")
+		}
+	case v.Space == isa.Global && t.Bits() == 32 && o.Flags&isa.HasOffset == 0:
+		c.narrowAddress(o.Syntax.Span, in.Op.Text+" takes only 32 bits of the address of "+shown(v.Name), "use mov.u64 and a 64-bit register")
 	}
 }
 
@@ -74,7 +83,7 @@ func (c *Checker) noteUse(in *Inst, v *Variable, bracketed bool) {
 	}
 }
 
-func (c *Checker) takeFunction(o *isa.Operand, valid bool) {
+func (c *Checker) takeFunction(in *Inst, o *isa.Operand, valid bool) {
 	fn, at := c.f.Callee(o), o.Syntax.Span
 	if !c.taken[fn] {
 		c.taken[fn] = true
@@ -84,6 +93,7 @@ func (c *Checker) takeFunction(o *isa.Operand, valid bool) {
 	case !valid:
 	case o.Flags&isa.HasOffset != 0:
 		c.report(BadOperand, at, "%s is a function, whose address takes no offset", shown(fn.Name))
+	case in.Op.Class != isa.Move:
 	case fn.Entry:
 		c.needs(at, "the address of a kernel", gate{31, 35})
 	default:
@@ -93,13 +103,14 @@ func (c *Checker) takeFunction(o *isa.Operand, valid bool) {
 
 // paramAccess checks the use of a .param variable outside a call.
 func (c *Checker) paramAccess(in *Inst, o *isa.Operand, v *Variable, bracketed bool) {
-	at, op, name := o.Syntax.Span, in.Op, shown(v.Name)
+	at, op, name := o.Syntax.Span, in.Op, v.Name
 	// Before ISA 1.4, a kernel declares its parameters in its body.
 	kernel := v.Role == KernelParam || v.Role == Ordinary && c.f.Entry && c.isaBefore(14)
 	forCall := v.Role == Ordinary && !kernel
 	switch {
 	case forCall && (op.Class == isa.Move || op.Class == isa.Translate):
-		c.report(BadOperand, at, "%s is a .param variable for a call, so it has no address", name).help("use it only with ld.param, st.param and call")
+		c.report(BadOperand, at, "%s is a .param variable for a call, so it has no address", name).
+			help("use it only with ld.param, st.param and call").cause = v.cause()
 	case !bracketed || op.Class != isa.Load && op.Class != isa.Store:
 	case op.Class == isa.Store && (kernel || v.Role == FuncParam):
 		c.report(BadOperand, at, "the parameter %s is read-only", name).help("copy it to a register or to .local, and change the copy")
@@ -149,17 +160,10 @@ func (c *Checker) addressWidth(in *Inst) {
 		c.narrowAddress(c.opcodeSpan(in), in.Op.Text+" works on 32-bit addresses", "use the .u64 form; cvt.u32.u64 can then shorten a .shared address")
 		return
 	}
-	for i := range in.Args {
-		if arg := &in.Args[i]; arg.Kind == isa.Address {
-			if base := &arg.Elems[0]; base.Kind == isa.Register && base.Type.Bits() == 32 {
-				c.narrowBase(in, base)
-			}
-			return
-		}
+	base := narrowBase(in)
+	if base == nil {
+		return
 	}
-}
-
-func (c *Checker) narrowBase(in *Inst, base *isa.Operand) {
 	if c.summary.narrow = true; c.m.AddressSize != 64 {
 		return
 	}
@@ -168,6 +172,20 @@ func (c *Checker) narrowBase(in *Inst, base *isa.Operand) {
 		help += ", or name the state space if the address is in .shared or .local"
 	}
 	c.narrowAddress(name.Span, name.Text+" has 32 bits, too few for a "+in.Op.Space.String()+" address", help)
+	c.misfits = append(c.misfits, misfit{in, len(c.problems) - 1})
+}
+
+// narrowBase returns the register in the first address of an instruction if it has 32 bits, or else nil.
+func narrowBase(in *Inst) *isa.Operand {
+	for i := range in.Args {
+		if arg := &in.Args[i]; arg.Kind == isa.Address {
+			if base := &arg.Elems[0]; base.Kind == isa.Register && base.Type.Bits() == 32 {
+				return base
+			}
+			break
+		}
+	}
+	return nil
 }
 
 func (c *Checker) narrowAddress(at ast.Span, msg, help string) {

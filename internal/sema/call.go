@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -131,17 +132,26 @@ func (c *Checker) fitList(list *isa.Operand, formals []*Variable, part callPart)
 	if len(actuals) != len(formals) {
 		p := c.report(BadCall, part.called, "%s has %s, but the call gives %d", part.callee, term.Count(len(formals), part.formal), len(actuals)).
 			note(part.declared, "it is declared here")
-		if part.noun == "result" && len(actuals) < len(formals) {
+		if p.cause = p.Msg; part.noun == "result" && len(actuals) < len(formals) {
 			p.help("write (_) before the function to drop a result")
 		}
 		return
 	}
 	for i, formal := range formals {
 		if msg, help := c.mismatch(&actuals[i], formal, part.callee); msg != "" {
-			c.report(BadCall, part.called, "%s %d %s", part.noun, i+1, msg).
-				note(actuals[i].Syntax.Span, "this is the %s", part.noun).note(formal.Decl.Span, "the %s is declared here", part.formal).Help = help
+			p := c.report(BadCall, part.called, "%s %d %s", part.noun, i+1, msg).
+				note(actuals[i].Syntax.Span, "this is the %s", part.noun).note(formal.Decl.Span, "the %s is declared here", part.formal)
+			p.Help, p.cause = help, cmp.Or(c.misplaced(&actuals[i]), p.Msg)
 		}
 	}
+}
+
+// misplaced returns the cause for an operand of a call that is a variable outside .param, or "".
+func (c *Checker) misplaced(o *isa.Operand) string {
+	if o.Kind == isa.Variable && o.Space != isa.Param {
+		return c.f.Var(o).cause()
+	}
+	return ""
 }
 
 // mismatch says why an operand cannot be passed or returned as formal, or returns "".

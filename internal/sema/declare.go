@@ -155,6 +155,7 @@ func (d *declarer) redeclareVariable(g *global, v *Variable) {
 		old.vague = old.vague || old.Space != v.Space || !sameType(old, v)
 	case old.vague || v.vague:
 		old.vague = true
+	case old.Syntax.Count.Present() && !v.Syntax.Count.Present():
 	case !sameType(old, v) && !completes(old, v):
 		d.report(Duplicate, name.Span, "%s is declared as %s, but was %s", shown(v.Name), v.typeName(), old.typeName()).
 			note(old.Syntax.Name.Span, "the earlier declaration is here").help("give both the same type")
@@ -163,7 +164,6 @@ func (d *declarer) redeclareVariable(g *global, v *Variable) {
 		d.report(Duplicate, name.Span, "%s was declared .extern, so its definition must be visible to other modules", shown(v.Name)).
 			note(old.Syntax.Name.Span, "the .extern declaration is here").help("define it as .visible or .weak")
 		*old = *v
-	case old.Syntax.Count.Present():
 	case v.Linkage != Extern, old.Linkage == Extern && old.unsized():
 		*old = *v
 	}

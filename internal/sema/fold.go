@@ -3,6 +3,7 @@ package sema
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -19,6 +20,7 @@ func (m *Module) AllProblems() []Problem {
 		all = append(all, fn.Summary.Problems...)
 	}
 	slices.SortStableFunc(all, func(a, b Problem) int { return cmp.Compare(a.Lo, b.Lo) })
+	m.blameSyntax(all)
 	var firsts []Problem
 	causes := map[string][]*Problem{}
 	for i := range all {
@@ -36,6 +38,38 @@ func (m *Module) AllProblems() []Problem {
 		}
 	}
 	return firsts
+}
+
+// maxStatementLine tells a line with one statement from a line of minified text.
+const maxStatementLine = 120
+
+// blameSyntax makes the first syntax error of a short line the cause of the other errors on that line:
+// they come from reading the halves of a broken statement. The problems must be sorted.
+func (m *Module) blameSyntax(all []Problem) {
+	for i := 0; i < len(all); i++ {
+		if all[i].Code != Syntax {
+			continue
+		}
+		number, _ := m.lines().Position(all[i].Lo)
+		line := m.lines().Line(number)
+		if line.Len() > maxStatementLine {
+			continue
+		}
+		lo, hi := i, i+1
+		for lo > 0 && all[lo-1].Lo >= line.Lo {
+			lo--
+		}
+		for hi < len(all) && all[hi].Lo <= line.Hi {
+			hi++
+		}
+		all[lo], all[i] = all[i], all[lo]
+		for k := lo; k < hi; k++ {
+			if all[k].cause == "" && all[k].Code.IsError() {
+				all[k].cause = "line " + strconv.Itoa(number)
+			}
+		}
+		i = hi - 1
+	}
 }
 
 // fold adds a note for each of the others: first those that say something new, then the repeats.

@@ -68,7 +68,9 @@ func (j *judge) newFunction(decl *ast.Func) *Function {
 	for _, p := range decl.Pragmas {
 		j.pragma(p, atKernel)
 	}
-	j.directives(&decl.Signature)
+	if !decl.Damaged {
+		j.directives(&decl.Signature)
+	}
 	return fn
 }
 

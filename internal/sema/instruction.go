@@ -3,6 +3,7 @@ package sema
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -105,10 +106,28 @@ func (c *Checker) operandProblem(in *Inst, at ast.Span, p *isa.Problem) {
 	case p.Span.Len() == 0 || !settled && c.m.Future:
 		c.unknown(BadOperand, at, "%s", p.Msg).Help = p.Help
 	default:
-		c.report(BadOperand, at, "%s", p.Msg).Help = p.Help
+		problem := c.report(BadOperand, at, "%s", p.Msg)
+		problem.Help, problem.cause = p.Help, c.misusedVariable(in.Args, at)
 		c.misfits = append(c.misfits, misfit{in, len(c.problems) - 1})
 	}
 }
+
+// misusedVariable returns a cause for the variable at a place, or "". If its declaration is the
+// mistake, every use of it is refused.
+func (c *Checker) misusedVariable(operands []isa.Operand, at ast.Span) string {
+	for i := range operands {
+		switch o := &operands[i]; {
+		case o.Syntax.Lo > at.Lo || o.Syntax.Hi < at.Hi:
+		case o.Kind == isa.Variable:
+			return c.f.Var(o).cause()
+		default:
+			return c.misusedVariable(o.Elems, at)
+		}
+	}
+	return ""
+}
+
+func (v *Variable) cause() string { return "variable at " + strconv.Itoa(int(v.Decl.Lo)) }
 
 func isBadSubscript(o isa.Operand) bool { return o.Kind == isa.Unknown && o.Syntax.Kind == ast.Index }
 

@@ -42,7 +42,7 @@ func (m *Module) needs() (map[string]*need, []*Function) {
 			return
 		}
 		n := needs[fn.Name]
-		if n == nil || taken && !n.taken && suppliedByDriver(fn.Name) {
+		if n == nil || taken && !n.taken && SuppliedByDriver(fn.Name) {
 			n = &need{Place: at, user: user, taken: taken}
 			needs[fn.Name] = n
 		}
@@ -80,9 +80,10 @@ func (m *Module) needs() (map[string]*need, []*Function) {
 func (d *declarer) unresolved(fn *Function, n *need) {
 	m, name := d.m, shown(fn.Name)
 	d.symbol, d.loc = fn.Name, nil
-	switch supplied := suppliedByDriver(fn.Name); {
+	switch supplied := SuppliedByDriver(fn.Name); {
 	case m.Profile.IsOptiX() && (n == nil || supplied || isIntrinsic(fn.Name)):
 	case supplied && (n == nil || !n.taken || m.Options.Relocatable):
+	case fn.Linkage != Extern && len(m.File.Errors) > 0: // its body may be in the text that did not parse
 	case fn.Linkage != Extern && (n == nil || m.Options.Relocatable):
 		d.report(UnresolvedExtern, fn.Decl.Name.Span, "%s is declared, but never defined", name).
 			help("define it, remove the declaration, or declare it .extern if another module defines it")
@@ -103,9 +104,9 @@ func (d *declarer) unresolved(fn *Function, n *need) {
 	d.symbol, d.loc = "", nil
 }
 
-// suppliedByDriver reports whether ptxas leaves a call for the driver to resolve. The names are those
+// SuppliedByDriver reports whether ptxas leaves a call for the driver to resolve. The names are those
 // that it accepts, of the ones in the device runtime and the toolkit's headers.
-func suppliedByDriver(name string) bool {
+func SuppliedByDriver(name string) bool {
 	switch name {
 	case "vprintf", "vfprintf", "malloc", "free", "__assertfail", "__profile",
 		"cudaGraphLaunch", "cudaGraphSetConditional", "cudaGraphKernelNodeSetParam", "cudaGraphKernelNodeSetEnabled",
@@ -154,7 +155,7 @@ func (d *declarer) externVariables() {
 		}
 	}
 	for _, v := range d.m.Vars {
-		if v.Linkage != Extern || v.vague || v.Space != isa.Global && v.Space != isa.Const || v.Decl.Bank.Value > 0 {
+		if v.Linkage != Extern || v.vague || d.m.doubtful[v.Name] || v.Space != isa.Global && v.Space != isa.Const || v.Decl.Bank.Value > 0 {
 			continue
 		}
 		const help = "define it in this module; if the module is linked later, use --relocatable"

@@ -88,14 +88,14 @@ func (c *Checker) decorate(o *isa.Operand) {
 
 // selector applies the .x of a vector. The selectors of video instructions, such as .b0, are for isa to judge.
 func (c *Checker) selector(o *isa.Operand) {
-	selector, name := o.Syntax.Text, shown(nameOf(o).Text)
+	selector, name := o.Syntax.Text, nameOf(o).Text
 	lane := len(selector) == 2 && strings.Contains("xyzwrgba", selector[1:])
 	o.Selector = selector
 	switch {
 	case o.Kind == isa.Unknown:
 		return
 	case o.Kind != isa.Register && o.Kind != isa.Special:
-		c.report(BadOperand, o.Syntax.Span, "%s is %s, and only a register can take %s", name, kindName(o.Kind), selector).help("load it into registers first")
+		c.report(BadOperand, o.Syntax.Span, "%s is %s, and only a register can take %s", shown(name), kindName(o.Kind), selector).help("load it into registers first")
 	case o.Lanes != 0 && lane: // ptxas allows .z on a .v2
 		o.Lanes = 0
 		return

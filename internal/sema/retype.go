@@ -3,6 +3,7 @@ package sema
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -17,6 +18,8 @@ type misfit struct {
 // maxRetyped is how many declarations of one function are tried with other types.
 const maxRetyped = 8
 
+const wrongType = "the type at "
+
 // blameDeclarations looks for a declaration of registers whose type is the one mistake behind
 // several misfits, and folds them.
 func (c *Checker) blameDeclarations() {
@@ -30,7 +33,7 @@ func (c *Checker) blameDeclarations() {
 	}
 	for _, decl := range suspects {
 		misfits := slices.DeleteFunc(slices.Clone(c.misfits), func(m misfit) bool {
-			return c.problems[m.problem].cause != "" || !c.usesDecl(m.inst, decl)
+			return strings.HasPrefix(c.problems[m.problem].cause, wrongType) || !c.usesDecl(m.inst, decl)
 		})
 		if len(misfits) < 2 {
 			continue
@@ -41,7 +44,7 @@ func (c *Checker) blameDeclarations() {
 		}
 		for _, m := range misfits {
 			p := &c.problems[m.problem]
-			p.cause = fmt.Sprint("type at ", decl.Lo)
+			p.cause = fmt.Sprint(wrongType, decl.Lo)
 			p.help("declare %s as %s, which suits every instruction that uses it", decl.In(c.m.File.Src), t).note(decl, "it is declared here")
 		}
 	}
@@ -53,7 +56,6 @@ func (c *Checker) usesDecl(in *Inst, decl ast.Span) (uses bool) {
 }
 
 // betterType returns a type for a declaration that makes all of its uses valid, or NoType.
-// Bits come last among equals: they suit anything of their width, and so would explain two separate slips.
 func (c *Checker) betterType(decl ast.Span) isa.Type {
 	var users []*Inst
 	for i := range c.f.Insts {
@@ -84,6 +86,9 @@ func (c *Checker) fitsAs(in *Inst, decl ast.Span, t isa.Type) bool {
 	retype(func(*Register) isa.Type { return t })
 	defer retype(func(r *Register) isa.Type { return r.Type })
 	if g := in.Guard; g != nil && g.Kind == isa.Register && g.Type != isa.Pred {
+		return false
+	}
+	if c.m.AddressSize == 64 && needsWideAddress(in.Op) && narrowBase(in) != nil {
 		return false
 	}
 	p := in.Op.Check(&c.env, in.Args)

@@ -56,7 +56,7 @@ func (c *Checker) bindForward(sym *symbol) {
 type mistake struct {
 	first   *reference
 	decl    *symbol // a declaration elsewhere in the function that was probably meant
-	stem    string  // set if one range would declare the names
+	stem    string  // set if the names look like a range of registers
 	highest uint32
 	others  []Note
 	several bool // more than one name is affected
@@ -139,14 +139,17 @@ func (x *symbolIndex) explain(r *reference) (key string, m *mistake) {
 	if m.decl != nil || !numbered || r.wantsLabel() {
 		return name, m
 	}
-	if m.decl = nearest(x.ranges[stem], r.name.Lo); m.decl == nil && (len(stem) > maxRegisterStem || r.op.Class == isa.Call) {
-		return name, m
+	m.decl, m.highest = nearest(x.ranges[stem], r.name.Lo), n
+	if m.decl == nil && (strings.HasSuffix(stem, "_") || r.op.Class == isa.Call && stem[0] != '%') {
+		return name, m // such as kernel_param_0, which is no part of a range
 	}
-	m.stem, m.highest = stem, n
+	if len(stem) <= maxRegisterStem && stem[0] == '%' || len(stem) <= 2 {
+		m.stem = stem
+	}
 	return stem + "<", m
 }
 
-// maxRegisterStem tells names such as %rd12, which one range would declare, from names such as kernel_param_0.
+// maxRegisterStem tells registers such as %rd12 from special registers such as %envreg3.
 const maxRegisterStem = 4
 
 func (r *reference) wantsLabel() bool { return r.slot != nil || r.op.Name == "bra" && !r.guard }

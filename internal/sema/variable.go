@@ -167,7 +167,7 @@ func (j *judge) space(v *Variable, s site) bool {
 		j.report(BadDeclaration, at.Span, "a .param variable cannot be declared at module level").help("move it into a function")
 	case s.inModule() && (v.Space == isa.Reg || v.Space == isa.Local) && !j.isaBefore(30) && j.m.VersionAt.Len() > 0:
 		j.report(BadDeclaration, at.Span, "a %s variable cannot be declared at module level since .version 3.0", at.Name).
-			help("move it into the function that uses it")
+			help("move it into the function that uses it").cause = "outside a function"
 	case s.inBody() && v.Space == isa.Param && legacy && (!s.owner.Entry || !j.isaBefore(14)):
 		j.needs(at.Span, ".param inside a body", gate{isa: 20})
 	case v.Space == isa.Tex:
@@ -219,7 +219,9 @@ func (j *judge) attributes(v *Variable) {
 		}
 	}
 	if p := v.Decl.Pointer; p != nil && v.Role == KernelParam {
-		j.needs(p.Span, ".ptr", gate{isa: 22})
+		if strings.HasPrefix(p.In(j.m.File.Src), ".ptr") {
+			j.needs(p.Span, ".ptr", gate{isa: 22})
+		}
 		j.alignment(p.Align)
 	} else if p != nil {
 		j.report(BadDeclaration, p.Span, "only a kernel's parameter can have .ptr or .align after its type").
