@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"archive/zip"
+	"compress/flate"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"math"
 	"path"
 	"strings"
-
-	"github.com/klauspost/compress/flate"
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
 )
@@ -50,9 +49,8 @@ func (p *Plan) zip(n *artifact.Node) (*content, error) {
 	return c, inFile(n, err)
 }
 
-// deflateLevel is the lowest at which libraries come out no larger than from zlib's default, which wheels are built with.
-const deflateLevel = 7
-
+// pack compresses with the standard library, whose default comes within 1% of zlib's, which wheels are built with.
+// klauspost/compress is faster, but at that speed a wheel that loses little code would grow.
 func (p *Plan) pack(c content, deflate bool) (*packed, error) {
 	crc, sha := crc32.NewIEEE(), sha256.New()
 	member := &packed{method: zip.Store, size: c.size}
@@ -61,7 +59,7 @@ func (p *Plan) pack(c content, deflate bool) (*packed, error) {
 			return c.write(io.MultiWriter(stoppable{p.ctx, w}, crc, sha))
 		}
 		member.method = zip.Deflate
-		deflater, err := flate.NewWriter(w, deflateLevel)
+		deflater, err := flate.NewWriter(w, flate.DefaultCompression)
 		if err != nil {
 			return err
 		}
