@@ -147,8 +147,8 @@ func (c *clause) subject(op *Op) string {
 	if len(with) > 0 && !strings.Contains(op.Name+".", with[0]+".") {
 		return op.Name + " with " + joinList(with, "and")
 	}
-	if len(c.when) == 1 && c.when[0].negated && len(c.when[0].choices) == 1 {
-		return op.Name + " without " + c.when[0].choices[0]
+	if len(c.when) == 1 && c.when[0].negated {
+		return op.Name + " without " + nounFor(c.when[0].choices)
 	}
 	return op.Text
 }

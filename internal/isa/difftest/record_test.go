@@ -2,11 +2,14 @@ package difftest
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/ptx/arch"
 )
 
@@ -35,4 +38,28 @@ func parseRecord(t *testing.T, text string) []Result {
 		}
 	}
 	return results
+}
+
+func TestAgreesWithRecordedVerdicts(t *testing.T) {
+	text, err := os.ReadFile(recordFile)
+	require.NoError(t, err)
+	byHeader, accepted := map[Header][]Result{}, map[string]bool{}
+	for _, r := range parseRecord(t, string(text)) {
+		byHeader[r.Header] = append(byHeader[r.Header], r)
+		accepted[r.Mnemonic()] = accepted[r.Mnemonic()] || r.Ptxas == ""
+	}
+	for h, results := range byHeader {
+		var texts []string
+		for _, r := range results {
+			texts = append(texts, r.Text)
+		}
+		ours, err := Validate(h, texts)
+		require.NoError(t, err)
+		for i, r := range results {
+			assert.Equal(t, r.Ptxas == "", ours[i] == "", "[%s] %s: ptxas says %q, we say %q", h, r.Text, r.Ptxas, ours[i])
+		}
+	}
+	for _, m := range isa.Mnemonics() {
+		assert.True(t, accepted[m], "no valid %s is recorded", m)
+	}
 }
