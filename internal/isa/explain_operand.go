@@ -66,6 +66,9 @@ func explainOperandCount(op *Op, args []Operand) *Problem {
 	var counts []int
 	nearest := op.signatures[0].args
 	for _, s := range op.signatures {
+		if slices.ContainsFunc(s.args, func(a arg) bool { return a.traits&overlooked != 0 }) && len(counts) > 0 {
+			continue
+		}
 		counts = append(counts, len(s.args))
 		if distance(len(s.args), len(args)) < distance(len(nearest), len(args)) {
 			nearest = s.args

@@ -15,6 +15,8 @@ func hookNamed(name string) hook {
 		return wideHandle
 	case "someThreads":
 		return someThreads
+	case "dataAddress":
+		return dataAddress
 	case "alignment":
 		return alignment
 	case "fraction":

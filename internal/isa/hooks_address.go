@@ -8,6 +8,14 @@ func wideHandle(op *Op, _ *Env, args []Operand) *Problem {
 	return nil
 }
 
+// dataAddress refuses a function in cvta.
+func dataAddress(op *Op, _ *Env, args []Operand) *Problem {
+	if o := &args[1]; o.Kind == Function {
+		return operandProblem(o, "take its address with mov", "%s is in no state space, so %s cannot convert its address", describe(o), op.Text)
+	}
+	return nil
+}
+
 // namedParameter refuses .param::func on an address in a register.
 func namedParameter(op *Op, _ *Env, args []Operand) *Problem {
 	if base := addressBase(args); base != nil && base.Kind == Register {

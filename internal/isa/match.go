@@ -258,7 +258,7 @@ func (a *arg) matchSymbol(o *Operand) reason {
 	case a.regs == 0:
 		return wrongKind
 	case o.Kind == Function:
-		if a.traits&followsType == 0 || a.space != Generic {
+		if a.traits&followsType == 0 {
 			return wrongKind
 		}
 		return fine

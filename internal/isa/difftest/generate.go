@@ -41,10 +41,18 @@ func Generate(mnemonic string, effort int, seed uint64) []Probe {
 		}
 	}
 	// Sweeps try everything in one place, and so find what the table lacks.
-	for range effort * (1 + len(spellings)/(40*effort)) {
-		g.sweepModifiers(g.base(pick(g.rng, spellings)))
-		g.sweepTypes(g.base(pick(g.rng, spellings)))
-		g.sweepOperands(g.base(pick(g.rng, spellings)))
+	forms := isa.Spellings(mnemonic, 1, g.rng)
+	for n, i := range g.rng.Perm(len(forms)) {
+		b := g.base(forms[i])
+		g.sweepCounts(b)
+		if n < effort {
+			g.sweepModifiers(b, allModifiers())
+		}
+		if n < 2*effort*effort {
+			g.sweepModifiers(b, isa.Modifiers(mnemonic))
+			g.sweepTypes(b)
+			g.sweepOperands(b)
+		}
 	}
 	return g.probes
 }
@@ -129,16 +137,15 @@ func (g *generator) mutateModifiers(modifiers []string) []string {
 	return slices.Insert(m, at, m[at])
 }
 
-// sweepModifiers adds every modifier of PTX to a base, and puts the mnemonic's own in each place.
-func (g *generator) sweepModifiers(b base) {
+// sweepModifiers adds each of some modifiers to a base, and puts a few of them in each place.
+func (g *generator) sweepModifiers(b base, extras []string) {
 	m, named := b.op.Modifiers, strings.Count(b.op.Name, ".")
-	for _, extra := range allModifiers() {
+	for _, extra := range extras {
 		g.respell(b, slices.Insert(slices.Clone(m), named+g.rng.IntN(len(m)-named+1), extra))
 	}
-	own := isa.Modifiers(g.mnemonic)
 	for at := range m {
-		for _, i := range g.rng.Perm(len(own))[:min(len(own), 20)] {
-			g.respell(b, slices.Replace(slices.Clone(m), at, at+1, own[i]))
+		for _, i := range g.rng.Perm(len(extras))[:min(len(extras), 12)] {
+			g.respell(b, slices.Replace(slices.Clone(m), at, at+1, extras[i]))
 		}
 	}
 }
@@ -155,77 +162,4 @@ func (g *generator) sweepTypes(b base) {
 			}
 		}
 	}
-}
-
-// mutateOperands drops, adds, swaps or replaces one operand, or changes a part of one.
-func (g *generator) mutateOperands(operands []string) []string {
-	o := slices.Clone(operands)
-	switch {
-	case g.mnemonic == "call": // its operands are not the table's business
-		return o
-	case len(o) == 0:
-		return []string{pick(g.rng, sampleOperands())}
-	}
-	at := g.rng.IntN(len(o))
-	switch g.rng.IntN(8) {
-	case 0:
-		return slices.Delete(o, at, at+1)
-	case 1:
-		return append(o, pick(g.rng, []string{o[at], "%b32", "%b64", "%pred", "1"}))
-	case 2:
-		other := g.rng.IntN(len(o))
-		if !strings.Contains(o[at]+o[other], "|") {
-			o[at], o[other] = o[other], o[at]
-		}
-	default:
-		o[at] = pick(g.rng, variants(o[at], at))
-	}
-	return o
-}
-
-// sweepOperands puts every kind of operand in each place of a base.
-func (g *generator) sweepOperands(b base) {
-	for at, operand := range b.Operands {
-		for _, v := range variants(operand, at) {
-			if b.op.Class != isa.Call {
-				g.add(b.home, b.op.Text, slices.Replace(slices.Clone(b.Operands), at, at+1, v))
-			}
-		}
-	}
-}
-
-// variants returns operands to try in the place of one. They steer clear of what ptxas takes for a
-// syntax error, since each of those costs a run; the parser has its own comparison.
-func variants(operand string, position int) []string {
-	all := sampleOperands()
-	if position == 0 {
-		all = append(all, "_", "%b32|%pred", "%pred|%pred", "_|%pred", "%pred|_", "%b32|_", "%pred|%b32")
-	}
-	open := strings.LastIndexAny(operand, "[{")
-	if open < 0 {
-		return all
-	}
-	end := open + strings.IndexAny(operand[open:], "]}")
-	parts := strings.Split(operand[open+1:end], ", ")
-	with := func(parts ...string) {
-		all = append(all, operand[:open+1]+strings.Join(parts, ", ")+operand[end:])
-	}
-	if operand[open] == '[' {
-		for _, b := range sampleBases() {
-			with(append([]string{b}, parts[1:]...)...)
-		}
-		return all
-	}
-	with(append(slices.Clone(parts), parts[0])...)
-	with(slices.Concat(parts, parts)...)
-	if len(parts) > 1 {
-		with(parts[1:]...)
-		with(parts[:len(parts)/2]...)
-	}
-	for _, e := range sampleElements() {
-		with(append([]string{e}, parts[1:]...)...)
-		with(append(slices.Clone(parts[1:]), e)...)
-		with(slices.Repeat([]string{e}, len(parts))...)
-	}
-	return all
 }

@@ -26,7 +26,13 @@ var Differences = sync.OnceValue(func() []Difference {
 			"an address in an 8-bit or 16-bit register passes the checks of ptxas, and then breaks some of its expansions"),
 		difference(`(%f16x2\b.* => Arguments mismatch for instruction '(setp|selp)'|^cvt.*f32.* => Arguments mismatch for instruction 'mov')`,
 			"ptxas lets an .f16x2 register pass for a predicate, and a wider register for an .f32, but some of its expansions do not"),
-		difference(`^stackrestore.*\+4 => Result register`, "ptxas takes the operand of stackrestore for a result, which cannot be name+4"),
+		difference(`^stackrestore.* => Result register`, "ptxas takes the operand of stackrestore for a result, which cannot be name+4 or a function"),
+		difference(`\[(tex|surf)ref\b.* => Indirect access to`,
+			"ptxas lets a texture or surface pass for an address in most instructions, and then fails in some of its expansions"),
+		difference(`^(red|atom).*bf16.*\{.*\b(1|0f3F800000)\b.* => Arguments mismatch`,
+			"ptxas takes a constant beside registers in any vector, except in some places of a vector of bf16 values"),
+		difference(`^cvt.*%b\d+\+4.* => Arguments mismatch for instruction 'cvt'`,
+			"ptxas checks the width of name+4 in a few conversions only"),
 		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
