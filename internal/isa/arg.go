@@ -49,6 +49,7 @@ const (
 	low32
 	mayBeIndexed
 	bare
+	single
 	overlooked
 	mayBeAnyVector
 )

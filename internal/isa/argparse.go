@@ -120,7 +120,7 @@ func (p *argParser) typ(a *arg) Type {
 type refinement struct {
 	types                                     []Type
 	exists                                    bool
-	reg, constant, imm, exact, single, vector bool
+	reg, constant, imm, exact, vector bool
 }
 
 // refine reads one word after an operand. It reports false if there is none.
@@ -138,8 +138,6 @@ func (p *argParser) refine(a *arg, r *refinement) bool {
 		r.imm = true
 	case "exact":
 		r.exact = true
-	case "single":
-		r.single = true
 	case "vec":
 		r.vector = true
 	case "in":
@@ -192,6 +190,8 @@ func traitNamed(word string) traits {
 		return bare
 	case "braces":
 		return mayBeAnyVector
+	case "single":
+		return single
 	case "overlooked":
 		return overlooked
 	case "unified":
@@ -215,7 +215,7 @@ func (r *refinement) apply(a arg, op *Op) arg {
 	if r.reg || a.use&Written != 0 {
 		a.consts = 0
 	}
-	if r.single && (a.typ == F32 || a.typ == B32) {
+	if a.traits&single != 0 && (a.typ == F32 || a.typ == B32) {
 		a.consts &= f32Const
 	}
 	if r.constant {
@@ -227,6 +227,9 @@ func (r *refinement) apply(a arg, op *Op) arg {
 	v := arg{shape: vector, use: a.use, traits: a.traits & optional, count: op.Vector, elems: []arg{a}}
 	if op.Vector == 1 {
 		v.traits |= mayOmitBraces
+		if a.traits&(mustPair|mustSelect) == 0 && a.gate.ways == nil {
+			v.regs = a.regs // for takesPlainly
+		}
 	}
 	return v
 }

@@ -60,15 +60,18 @@ func (w *exampleWriter) single(a *arg) string {
 		}
 		elems := make([]string, a.count)
 		for i := range elems {
-			if elems[i] = elems[0]; i < len(a.elems) {
-				elems[i] = w.operand(&a.elems[i])
+			if i > 0 {
+				elems[i] = elems[i-1]
+			}
+			if i < len(a.elems) || elems[i] == "_" {
+				elems[i] = w.operand(a.elem(i))
 			}
 		}
 		return "{" + strings.Join(elems, ", ") + "}"
 	case address, brackets:
 		var parts []string
 		if a.shape == address {
-			parts = []string{w.base(a.space)}
+			parts = []string{w.base(a)}
 		}
 		for i := range a.elems {
 			parts = append(parts, w.operand(&a.elems[i]))
@@ -87,12 +90,12 @@ func (w *exampleWriter) single(a *arg) string {
 	return "function"
 }
 
-func (w *exampleWriter) base(space Space) string {
+func (w *exampleWriter) base(a *arg) string {
 	base := "%b64"
-	if space != Generic && space != Param && w.vary() {
-		base = space.String()[1:]
+	if a.space != Generic && a.space != Param && w.vary() {
+		base = a.space.String()[1:]
 	}
-	if w.vary() {
+	if a.elems == nil && w.vary() {
 		base += "+16"
 	}
 	return base

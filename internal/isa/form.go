@@ -13,7 +13,7 @@ type form struct {
 	slots    []slot
 	operands string // parsed for each spelling, because they depend on its modifiers
 	class    Class
-	clauses  []clause
+	clauses  []*clause
 }
 
 // A slot is a place for one modifier.
@@ -74,24 +74,16 @@ type clause struct {
 	help   string
 }
 
-// parse returns the forms that a block has for a mnemonic.
-func (b block) parse(mnemonic string) []*form {
-	names, rest := splitHeader(b.text)
+func (b *block) parse() {
+	_, rest := splitHeader(b.text)
 	class, body, _ := strings.Cut(rest, "\n")
 	class, _, _ = strings.Cut(class, "#")
-	rows := parseRows(b.macros.lines(body))
-	var forms []*form
-	for name := range strings.FieldsSeq(names) {
-		first, prefix := splitSpelling(name)
-		if first != mnemonic {
-			continue
-		}
-		for _, f := range rows {
-			f.name, f.prefix, f.class = name, prefix, parseClass(strings.TrimSpace(class))
-			forms = append(forms, &f)
-		}
+	_, prefix := splitSpelling(b.name)
+	b.parsed = parseRows(b.macros.lines(body))
+	for i := range b.parsed {
+		f := &b.parsed[i]
+		f.name, f.prefix, f.class = b.name, prefix, parseClass(strings.TrimSpace(class))
 	}
-	return forms
 }
 
 // splitSpelling splits "ld.global.u32" into "ld" and ".global", ".u32".
@@ -105,7 +97,7 @@ func splitSpelling(text string) (mnemonic string, modifiers []string) {
 
 func parseRows(lines []line) []form {
 	var rows []form
-	var shared []clause
+	var shared []*clause
 	formIndent := 0
 	for _, l := range lines {
 		switch c := l.text[0]; {
@@ -128,13 +120,14 @@ func parseForm(text string) form {
 	var f form
 	text, gate, gated := strings.Cut(text, "@")
 	if gated {
-		f.clauses = []clause{{action: needs, gate: MustGate(gate)}}
+		f.clauses = []*clause{{action: needs, gate: MustGate(gate)}}
 	}
 	modifiers, operands, ok := strings.Cut(" "+text, " :")
 	if !ok {
 		panic(tableError("form", text))
 	}
 	f.operands = strings.TrimSpace(operands)
+	f.slots = make([]slot, 0, 4)
 	for word := range strings.FieldsSeq(modifiers) {
 		choices := parseChoices(strings.Trim(word, "{}"))
 		f.slots = append(f.slots, slot{choices, word[0] == '{', familyOf(choices[0])})
@@ -143,7 +136,7 @@ func parseForm(text string) form {
 }
 
 func parseChoices(text string) []string {
-	var choices []string
+	choices := make([]string, 0, strings.Count(text, "|")+1)
 	for c := range strings.SplitSeq(text, "|") {
 		choices = appendSeries(choices, c)
 	}
@@ -173,8 +166,8 @@ func appendSeries(choices []string, text string) []string {
 	return choices
 }
 
-func parseClause(text string) clause {
-	var c clause
+func parseClause(text string) *clause {
+	c := new(clause)
 	text, help, _ := strings.Cut(text, `"`)
 	c.help = strings.TrimSuffix(help, `"`)
 	if rest, conditional := strings.CutPrefix(text, "if "); conditional {
@@ -244,8 +237,7 @@ func (f *form) place(modifiers []string, filled uint64, from [familyCount]uint8)
 
 // broken returns the first clause that forbids a spelling whatever its operands, or nil.
 func (f *form) broken(op *Op) *clause {
-	for i := range f.clauses {
-		c := &f.clauses[i]
+	for _, c := range f.clauses {
 		if (c.action == illegal || c.action == wants && !c.wanted.holds(op)) && c.when.holds(op) {
 			return c
 		}

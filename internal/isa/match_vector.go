@@ -63,7 +63,7 @@ func (a *arg) takesAllPlainly(elems []Operand) bool {
 
 // takesInVector reports whether an element that does not suit by itself passes in a vector of a given type.
 func (a *arg) takesInVector(e *Operand, r reason, whole Type) bool {
-	if whole.IsInteger() && (a.typ == F32 || a.typ == F64) {
+	if whole.IsInteger() && (a.typ == F32 || a.typ == F64) && a.traits&single == 0 {
 		whole = bitsOf(whole.Bits())
 	}
 	if !a.regs.has(whole) {

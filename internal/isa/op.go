@@ -50,7 +50,11 @@ func Lookup(opcode *ast.Opcode) *Op {
 }
 
 func (op *Op) addForms() {
-	for _, f := range formsOf(op.Mnemonic) {
+	in := index()[op.Mnemonic]
+	if in == nil {
+		return
+	}
+	for f := range in.formsNamed(op.Mnemonic, op.Modifiers) {
 		if f.fits(op.Modifiers) && f.broken(op) == nil {
 			op.add(f)
 		}
@@ -79,8 +83,8 @@ func newOp(text, mnemonic string, modifiers []string) *Op {
 func (op *Op) add(f *form) {
 	class := f.class
 	var clauses []*clause
-	for i := range f.clauses {
-		switch c := &f.clauses[i]; {
+	for _, c := range f.clauses {
+		switch {
 		case c.action == wants || c.action == illegal || c.action == overlooks || !c.when.holds(op):
 		case c.action == wantsWhere && c.wanted.holds(op):
 		case c.action == setClass:

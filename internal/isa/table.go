@@ -26,18 +26,20 @@ func tableError(what, text string) error {
 
 // An instruction is all that the table has for one mnemonic.
 type instruction struct {
-	blocks []block
-	once   sync.Once
-	parsed []*form
+	blocks []*block
 
-	wordsOnce sync.Once
-	words     []string
+	once      sync.Once // for the rest, which only messages and tests need
+	forms     []*form
+	modifiers []string
 }
 
-// A block is a header and the indented lines after it, not yet parsed.
+// A block is a header and the indented lines after it, under one of the header's names.
 type block struct {
-	text   string
-	macros *macros
+	name, text string
+	macros     *macros
+
+	once   sync.Once
+	parsed []form
 }
 
 // macros are the definitions of one file.
@@ -46,8 +48,10 @@ type macros struct {
 	common *macros
 }
 
-// index finds the blocks of each mnemonic. It reads only the headers.
-var index = sync.OnceValue(func() map[string]*instruction {
+var index = sync.OnceValue(buildIndex)
+
+// buildIndex finds the blocks of each mnemonic. It reads only the headers.
+func buildIndex() map[string]*instruction {
 	files, err := tableFiles.ReadDir("table")
 	if err != nil {
 		panic(err)
@@ -66,7 +70,7 @@ var index = sync.OnceValue(func() map[string]*instruction {
 		indexFile(instructions, string(data), scope)
 	}
 	return instructions
-})
+}
 
 func indexFile(instructions map[string]*instruction, text string, scope *macros) {
 	for entry := range entries(text) {
@@ -83,9 +87,7 @@ func indexFile(instructions map[string]*instruction, text string, scope *macros)
 				in = new(instruction)
 				instructions[mnemonic] = in
 			}
-			if b := (block{entry, scope}); len(in.blocks) == 0 || in.blocks[len(in.blocks)-1] != b {
-				in.blocks = append(in.blocks, b)
-			}
+			in.blocks = append(in.blocks, &block{name: name, text: entry, macros: scope})
 		}
 	}
 }
@@ -122,38 +124,56 @@ func Mnemonics() []string { return slices.Clone(sortedMnemonics()) }
 
 var sortedMnemonics = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(index())) })
 
-// formsOf returns the forms of a mnemonic, which it parses on first use.
-func formsOf(mnemonic string) []*form {
+// formsNamed yields the forms whose name a spelling starts with. It parses no others.
+func (in *instruction) formsNamed(mnemonic string, modifiers []string) iter.Seq[*form] {
+	return func(yield func(*form) bool) {
+		for _, b := range in.blocks {
+			rest := b.name[len(mnemonic):]
+			for i, ok := 0, true; ok && rest != "" && i < len(modifiers); i++ {
+				rest, ok = strings.CutPrefix(rest, modifiers[i])
+			}
+			if rest != "" {
+				continue
+			}
+			for i := range b.forms() {
+				if !yield(&b.parsed[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (b *block) forms() []form {
+	b.once.Do(b.parse)
+	return b.parsed
+}
+
+// complete returns the instruction for a mnemonic with all its blocks parsed. It is empty for an unknown one.
+func complete(mnemonic string) *instruction {
 	in := index()[mnemonic]
 	if in == nil {
-		return nil
+		return new(instruction)
 	}
 	in.once.Do(func() {
 		for _, b := range in.blocks {
-			in.parsed = append(in.parsed, b.parse(mnemonic)...)
-		}
-	})
-	return in.parsed
-}
-
-// Modifiers returns the modifiers that a mnemonic takes in any of its forms, sorted. Callers must not change them.
-func Modifiers(mnemonic string) []string {
-	in := index()[mnemonic]
-	if in == nil {
-		return nil
-	}
-	in.wordsOnce.Do(func() {
-		for _, f := range formsOf(mnemonic) {
-			in.words = append(in.words, f.prefix...)
-			for _, s := range f.slots {
-				in.words = append(in.words, s.choices...)
+			for i, f := range b.forms() {
+				in.forms, in.modifiers = append(in.forms, &b.parsed[i]), append(in.modifiers, f.prefix...)
+				for _, s := range f.slots {
+					in.modifiers = append(in.modifiers, s.choices...)
+				}
 			}
 		}
-		slices.Sort(in.words)
-		in.words = slices.Compact(in.words)
+		slices.Sort(in.modifiers)
+		in.modifiers = slices.Compact(in.modifiers)
 	})
-	return in.words
+	return in
 }
+
+func formsOf(mnemonic string) []*form { return complete(mnemonic).forms }
+
+// Modifiers returns the modifiers that a mnemonic takes in any of its forms, sorted. Callers must not change them.
+func Modifiers(mnemonic string) []string { return complete(mnemonic).modifiers }
 
 // A line is a line of a block, joined to its continuations, without comments and macros.
 type line struct {
@@ -162,7 +182,7 @@ type line struct {
 }
 
 func (m *macros) lines(text string) []line {
-	var lines []line
+	lines := make([]line, 0, strings.Count(text, "\n"))
 	var cur line
 	for raw := range strings.Lines(text) {
 		raw, _, _ = strings.Cut(raw, "#")
@@ -201,11 +221,20 @@ func (m *macros) expand(text string) string {
 	}
 	rest := text[len(before):]
 	n := macroNameLen(rest)
-	body := m.lines(m.body(rest[:n]))
-	if len(body) != 1 {
-		panic(tableError("use of a macro with several lines", text))
+	body, _, _ := strings.Cut(m.body(rest[:n]), "#")
+	if body = strings.TrimSpace(body); strings.Contains(body, "\n") {
+		body = m.joined(rest[:n])
 	}
-	return before + body[0].text + m.expand(rest[n:])
+	return before + m.expand(body) + m.expand(rest[n:])
+}
+
+// joined returns the body of a macro that is one line with continuations.
+func (m *macros) joined(name string) string {
+	lines := m.lines(m.body(name))
+	if len(lines) != 1 {
+		panic(tableError("use of a macro with several lines", name))
+	}
+	return lines[0].text
 }
 
 func (m *macros) body(name string) string {

@@ -2,9 +2,12 @@ package isa
 
 import (
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // A mistake in the table is a panic, so every line has to be parsed here.
@@ -12,6 +15,7 @@ func TestEveryFormParsesAndCanBeSpelled(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, mnemonic := range Mnemonics() {
 		for _, f := range formsOf(mnemonic) {
+			require.Less(t, len(f.slots), 64, f.name)
 			known := false
 			for try := 0; try < 500 && !known; try++ {
 				op := LookupText(f.randomSpelling(rng))
@@ -19,5 +23,85 @@ func TestEveryFormParsesAndCanBeSpelled(t *testing.T) {
 			}
 			assert.True(t, known, "no spelling fits a form of %s with operands %q", f.name, f.operands)
 		}
+	}
+}
+
+// The dataflow rules rely on one answer for each spelling, whichever signature matches.
+func TestSignaturesHaveTypesAndAgreeOnWhatIsWritten(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	var typed func(a arg) bool
+	typed = func(a arg) bool {
+		return (a.shape != scalar || a.typ != NoType) && (a.shape != vector || a.count > 0) &&
+			!slices.ContainsFunc(a.elems, func(e arg) bool { return !typed(e) })
+	}
+	for _, mnemonic := range Mnemonics() {
+		for _, spelling := range Spellings(mnemonic, 8, rng) {
+			op := LookupText(spelling)
+			assert.NotEqual(t, NoClass, op.Class, spelling)
+			for _, s := range op.signatures {
+				for i, a := range s.args {
+					assert.True(t, typed(a), "operand %d of %s", i+1, spelling)
+					if first := op.signatures[0].args; i == 0 && len(first) == len(s.args) {
+						assert.Equal(t, first[0].use, a.use, spelling)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestValidInstructionsDoNotAllocate(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	env, checked := testEnv(9, 2, "sm_100a"), 0
+	for _, mnemonic := range Mnemonics() {
+		for _, spelling := range Spellings(mnemonic, 3, rng) {
+			text := spelling + " " + strings.Join(LookupText(spelling).Example(rng, false).Operands, ", ")
+			if op, args, ok := tryParse(text); ok && op.Check(env, args) == nil {
+				checked++
+				assert.Zero(t, testing.AllocsPerRun(1, func() { op.Check(env, args) }), text)
+			}
+		}
+	}
+	assert.Greater(t, checked, 1000)
+}
+
+func TestBlocksShareClausesAndExpandMacros(t *testing.T) {
+	const text = `
+$wide = .u64|.s64   # a comment
+$gates =
+    needs 2.0
+    if $wide: needs sm_20
+
+one two.lo: logic
+    {.sat} .u32|$wide : =T,
+                        T
+        if .sat: class other
+    .f32 \
+        : =T        @ 3.0
+    $gates
+`
+	instructions := map[string]*instruction{}
+	indexFile(instructions, text, &macros{bodies: map[string]string{}})
+	require.Len(t, instructions, 2)
+	forms := instructions["two"].blocks[0].forms()
+	require.Len(t, forms, 2)
+	assert.Equal(t, []string{".lo"}, forms[0].prefix)
+	assert.Equal(t, "=T, T", forms[0].operands)
+	assert.Equal(t, []slot{{[]string{".sat"}, true, unordered}, {[]string{".u32", ".u64", ".s64"}, false, typeFamily}}, forms[0].slots)
+	actions := func(f form) (list []action) {
+		for _, c := range f.clauses {
+			list = append(list, c.action)
+		}
+		return list
+	}
+	assert.Equal(t, []action{setClass, needs, needs}, actions(forms[0]))
+	assert.Equal(t, []action{needs, needs, needs}, actions(forms[1]))
+}
+
+func TestCountsFollowTheModifiers(t *testing.T) {
+	_, modifiers := splitSpelling("op.m64n24k16.x4.a2d.v2.f32.f16")
+	op := newOp("op", "op", modifiers)
+	for text, want := range map[string]int{"N / 2": 12, "M*K*B2/(32*B)": 16, "X * V": 8, "D + 2 - 1": 3} {
+		assert.Equal(t, want, parseOperands("{T * "+text+"}", op)[0].count, text)
 	}
 }
