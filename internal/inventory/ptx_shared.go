@@ -68,12 +68,13 @@ func (r *ptxReader) ownShared(fn *ast.Func, m *moduleShared) (size int64) {
 func sharedDecls(body string) []*ast.VarDecl {
 	var decls []*ast.VarDecl
 	for at, code := 0, 0; ; { // the text from code on is outside comments and strings
-		i := strings.Index(body[at:], sharedSpace[1:]) // the dot is in every line, and would slow the search
+		i := strings.IndexByte(body[at:], 'h') // the rarest letter of the word in PTX
 		if i < 0 {
 			return decls
 		}
-		start := at + i - 1
-		if at += i + len(sharedSpace) - 1; start < code || body[start] != '.' || start == 0 || !strings.Contains(" \t\r\n;{}/", body[start-1:start]) {
+		at += i + 1
+		start := at - len(".sh")
+		if start < max(code, 1) || !strings.HasPrefix(body[start:], sharedSpace) || strings.IndexByte(" \t\r\n;{}/:", body[start-1]) < 0 {
 			continue
 		}
 		var inCode bool

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -167,18 +168,22 @@ func (p *page) kernels(title string, images []*inventory.Image) {
 		image *inventory.Image
 		*inventory.Kernel
 	}
-	var rows []row
-	distinct := map[string]bool{}
+	byName := map[string][]row{}
 	for _, im := range images {
 		for i := range im.Kernels {
-			rows, distinct[im.Kernels[i].Name] = append(rows, row{im, &im.Kernels[i]}), true
+			k := &im.Kernels[i]
+			byName[k.Demangled] = append(byName[k.Demangled], row{im, k})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b row) int {
-		return cmp.Or(strings.Compare(a.Demangled, b.Demangled), a.image.Target.Compare(b.image.Target), cmp.Compare(b.image.Kind, a.image.Kind))
-	})
+	var rows []row
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		slices.SortStableFunc(byName[name], func(a, b row) int {
+			return cmp.Or(a.image.Target.Compare(b.image.Target), cmp.Compare(b.image.Kind, a.image.Kind))
+		})
+		rows = append(rows, byName[name]...)
+	}
 	p.gap()
-	p.linef("%s: %s", title, term.Count(len(distinct), "kernel"))
+	p.linef("%s: %s", title, term.Count(len(byName), "kernel"))
 	t := newTable("ARCH", "KIND", ">REGS", ">STACK", ">SPILLS", ">SHARED", ">PARAMS", "BOUNDS", "KERNEL")
 	for _, r := range rows {
 		registers, stack, spills := "-", "-", "-"

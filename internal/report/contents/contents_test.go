@@ -1,0 +1,72 @@
+package contents
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/inventory"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+const markup = "</script><img src=x onerror=\"window.injected=1\"><b>{{script}}|\x1b[31m<!--"
+
+// hostileReport has markup wherever the input gives a name.
+func hostileReport() *SizeReport {
+	image := func(sm int, stored, size int64, kernels ...inventory.Kernel) *inventory.Image {
+		return &inventory.Image{
+			Path: markup, Member: markup, Source: markup, Kind: artifact.Cubin, Target: arch.Target{SM: sm}, Stored: stored, Size: size,
+			Decoded: true, Kernels: kernels, Parts: inventory.Parts{inventory.PartSASS: size},
+		}
+	}
+	return &SizeReport{Files: []*inventory.File{{Name: markup, Named: true, Images: []*inventory.Image{
+		image(80, 1000, 9000),
+		image(90, 3000, 6000,
+			inventory.Kernel{Name: markup, Demangled: markup, Size: 3000},
+			inventory.Kernel{Name: "_ZN3ops4fillIfEEvv", Demangled: "void ops::fill<float>()", Size: 600},
+			inventory.Kernel{Name: "_ZN3ops4fillIdEEvv", Demangled: "void ops::fill<double>()", Size: 400}),
+	}}}}
+}
+
+func TestNamesStayText(t *testing.T) {
+	sizes := hostileReport()
+	diff := &DiffReport{Diff: inventory.Compare(nil, sizes.Files), OldName: markup, NewName: markup}
+	render := func(write func(io.Writer) error) string {
+		var out bytes.Buffer
+		require.NoError(t, write(&out))
+		require.Contains(t, out.String(), "onerror")
+		assert.NotContains(t, out.String(), "\x1b")
+		return out.String()
+	}
+	render(func(w io.Writer) error { return WriteSummary(w, sizes.Files) })
+	render(func(w io.Writer) error { return WriteImages(w, sizes.Files) })
+	render(func(w io.Writer) error { return WriteKernels(w, sizes.Files, true) })
+	render(sizes.WriteText)
+	render(diff.WriteText)
+	assert.NotRegexp(t, `[^\\]<|\}\|`, render(diff.WriteMarkdown))
+	page := render(sizes.WriteHTML)
+	assert.Equal(t, 2, strings.Count(page, "</script>"))
+	assert.Equal(t, 1, strings.Count(page, "use strict"))
+	for _, write := range []func(io.Writer) error{sizes.WriteJSON, diff.WriteJSON, func(w io.Writer) error { return WriteInspectJSON(w, sizes.Files, true) }} {
+		assert.True(t, json.Valid([]byte(render(write))))
+	}
+}
+
+func TestJSONHasNoNull(t *testing.T) {
+	sizes, diff := &SizeReport{}, &DiffReport{Diff: inventory.Compare(nil, nil)}
+	for _, write := range []func(io.Writer) error{sizes.WriteJSON, diff.WriteJSON, func(w io.Writer) error { return WriteInspectJSON(w, nil, true) }} {
+		var out bytes.Buffer
+		require.NoError(t, write(&out))
+		var doc struct{ Version int }
+		require.NoError(t, json.Unmarshal(out.Bytes(), &doc))
+		assert.Equal(t, 1, doc.Version)
+		assert.Contains(t, out.String(), "[]")
+		assert.NotContains(t, out.String(), "null")
+	}
+}
