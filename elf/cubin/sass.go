@@ -11,20 +11,39 @@ import (
 const (
 	instSize = 16
 
-	opMOV   = 0x002
-	opIMAD  = 0x024
-	opDMUL  = 0x028
-	opDADD  = 0x029
-	opDSETP = 0x02a
-	opDFMA  = 0x02b
-	opDMMA  = 0x03f
-	opUMOV  = 0x082
-	opF2F64 = 0x110 // F2F to or from F64
-	opI2F64 = 0x112 // I2F with a 64-bit side
-	opFRND  = 0x113 // FRND.F64
-	opLDL   = 0x183
-	opSTL   = 0x187
-	opLDCU  = 0x1ac
+	opMOV      = 0x002
+	opIMAD     = 0x024
+	opDMUL     = 0x028
+	opDADD     = 0x029
+	opDSETP    = 0x02a
+	opDFMA     = 0x02b
+	opHFMA2    = 0x031
+	opHFMA2MMA = 0x035
+	opDMMA     = 0x03f
+	opUMOV     = 0x082
+	opF2F64    = 0x110 // F2F to or from F64
+	opI2F64    = 0x112 // I2F with a 64-bit side
+	opFRND     = 0x113 // FRND.F64
+	opBRA      = 0x147
+	opLDC      = 0x182
+	opLDL      = 0x183
+	opST       = 0x185
+	opSTL      = 0x187
+	opLDCU     = 0x1ac
+
+	// From here on the form is part of the opcode: special registers and barriers, branches, then memory.
+	firstControl, firstBranch, firstMemory = 0x118, 0x141, 0x160
+)
+
+// The forms of an instruction: what its second or third operand is, if not a register.
+const (
+	formRegisters  = 1
+	formImmediateC = 2
+	formConstantC  = 3
+	formImmediateB = 4
+	formConstantB  = 5
+	formUniformB   = 6
+	formUniformC   = 7
 )
 
 // An inst is one encoded instruction.
@@ -43,7 +62,15 @@ func (in inst) converts(from, to uint64) bool { return in.hi>>20&3 == from && in
 
 const width32, width64 = 2, 3
 
-// accessSize is the number of bytes that an LDL or STL moves.
+// branchDistance is the number of bytes from the end of a BRA to its target. sm_90 moved the low bits.
+func (in inst) branchDistance(sm int) int64 {
+	if sm >= 90 {
+		return 4 * (int64(in.lo)>>34<<8 | int64(in.dest()))
+	}
+	return 4 * (int64(in.lo) >> 34)
+}
+
+// accessSize is the number of bytes that a load or store moves.
 func (in inst) accessSize() int64 { return [8]int64{1, 1, 2, 2, 4, 8, 16, 16}[in.hi>>9&7] }
 
 // KnowsSASS reports whether this package knows the machine code of the file's target: sm_70 to sm_121.

@@ -142,3 +142,19 @@ done:
 		assert.True(t, function(t, f, "start").StackUnknown, "%s", build)
 	}
 }
+
+func TestPromotion(t *testing.T) {
+	for _, release := range []string{"12.4", "13.2"} {
+		source, err := exec.Command(testkit.Tool(t, release, "nvcc"), "-ptx", "-arch=sm_80", "-o", "-", "testdata/promotion.cu").Output()
+		require.NoError(t, err)
+		for _, build := range builds {
+			if build[0] == release || build[0] == "12.9" && release == "12.4" {
+				f, _, _ := assemble(t, build, string(source))
+				require.Greater(t, len(f.Functions), 20)
+				for _, fn := range f.Functions {
+					assert.Equal(t, strings.HasPrefix(fn.Name, "promoted_"), len(fn.FP64().Promoted) > 0, "%s %s", build, fn.Name)
+				}
+			}
+		}
+	}
+}

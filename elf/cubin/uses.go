@@ -73,7 +73,6 @@ func (f *File) findUses() *useTable {
 
 // constant returns the bank and offset of a constant operand outside the parameters, as in a slot.
 func (in inst) constant() (uint64, bool) {
-	const opLDC, firstControl = 0x182, 0x118
 	off := in.lo >> 38 & 0xffff
 	switch op := in.opcode(); {
 	case op == opLDCU:

@@ -75,7 +75,7 @@ func (r *SizeReport) treemapData() *treemapData {
 	families := inventory.FamilyNames{}
 	const outside = "(outside kernels)"
 	for _, im := range inventory.Images(r.Files...) {
-		target, rest := targetName(im.Target), inventory.Amount{Stored: im.Bytes(), Size: im.Size}
+		target, rest := codeName(inventory.Code{Target: im.Target, Kind: im.Kind}), inventory.Amount{Stored: im.Bytes(), Size: im.Size}
 		for i := range im.Kernels {
 			k := &im.Kernels[i]
 			share := im.Share(k.Size)

@@ -111,7 +111,7 @@ function drawCell(map, box, index) {
   if (box.width < 36 || box.height < LABEL_HEIGHT) return;
   add(cell, 'span', `${box.node.name} · ${size(weight(box.node))}`, 'label');
   for (const part of layOut(inner, 2, LABEL_HEIGHT, box.width - 6, box.height - LABEL_HEIGHT - 4)) {
-    if (part.width < 8 || part.height < 4) continue;
+    if (part.width < 3 || part.height < 3) continue;
     place(add(cell, 'span', part.width > 40 && part.height > 16 ? part.node.name : '', 'inner'), part);
   }
 }
