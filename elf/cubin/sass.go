@@ -51,6 +51,7 @@ type inst struct{ lo, hi uint64 }
 
 func (in inst) opcode() uint64 { return in.lo & 0x1ff }
 func (in inst) form() uint64   { return in.lo >> 9 & 7 } // which operands are registers, and which not
+func (in inst) guard() uint8   { return uint8(in.lo >> 12 & 0xf) }
 func (in inst) dest() uint8    { return uint8(in.lo >> 16) }
 func (in inst) a() uint8       { return uint8(in.lo >> 24) }
 func (in inst) b() uint8       { return uint8(in.lo >> 32) }

@@ -20,6 +20,7 @@ type value struct {
 type register struct {
 	value
 	written int64 // the offset of the instruction that wrote it
+	guard   uint8 // the predicate of that instruction
 	// If the value came from before a loop, a write up to offset loopEnd means that web reader carries it round.
 	loopEnd int64
 	reader  int32
@@ -33,39 +34,45 @@ type operation struct {
 
 type loop struct{ start, end int64 }
 
-// A tracer follows doubles through the registers in the order of the code. It knows loops, but no other
-// branches. A value that it does not understand is unknown, and makes its calculation count as meant.
+// A tracer follows doubles through the registers in the order of the code. A value that depends on the path
+// taken, or that it does not understand, is unknown and makes its calculation count as meant.
 type tracer struct {
 	webs
-	regs    [256]register
-	uniform [256]value
-	off     int64
-	ends    map[int64]int64 // of the loops, by their start
-	loops   []loop          // those around off, outermost first
-	ops     []operation
-	found   FP64
+	regs, uniform [256]register
+	off           int64 // of the instruction in hand
+	guard         uint8
+	skips         map[int64]int64 // the first branch forward to each offset
+	ends          map[int64]int64 // of the loops, by their start
+	loops         []loop          // those around off, outermost first
+	ops           []operation
+	found         FP64
 }
 
 const (
 	zeroRegister = 255
+	alwaysTrue   = 7 // the guard PT
 	maxLoopDepth = 64
 )
 
 func newTracer(fn *Function) *tracer {
-	t := &tracer{webs: webs{{}}, ends: map[int64]int64{}}
-	t.regs[zeroRegister].origin = fromZero
+	t := &tracer{webs: webs{{}}, ends: map[int64]int64{}, skips: map[int64]int64{}}
+	t.regs[zeroRegister] = register{value: value{origin: fromZero}, guard: alwaysTrue}
 	for off, in := range fn.insts() {
 		if in.opcode() != opBRA {
 			continue
 		}
-		if distance := in.branchDistance(fn.file.Target.SM); distance < 0 {
-			t.ends[int64(off)+instSize+distance] = int64(off)
+		target := int64(off) + instSize + in.branchDistance(fn.file.Target.SM)
+		if target <= int64(off) {
+			t.ends[target] = int64(off)
+		} else if _, seen := t.skips[target]; !seen {
+			t.skips[target] = int64(off)
 		}
 	}
 	return t
 }
 
 func (t *tracer) step(off int64, in inst) {
+	t.off, t.guard = off, in.guard()
 	t.enter(off)
 	switch op := in.opcode(); {
 	case op == opDMUL || op == opDADD || op == opDFMA || op == opDSETP || op == opDMMA || op == opFRND:
@@ -88,18 +95,27 @@ func (t *tracer) step(off int64, in inst) {
 	case (op == opHFMA2 || op == opHFMA2MMA) && in.a() == zeroRegister && in.form() == formImmediateC:
 		t.write(in.dest(), value{origin: fromLiteral}) // another way to load a literal
 	case op == opUMOV && (in.form() == formImmediateB || in.form() == formImmediateC): // the second is UMOV.64
-		t.uniform[in.dest()] = value{origin: fromLiteral}
+		t.uniform[in.dest()] = t.holding(value{origin: fromLiteral})
 	default:
 		t.other(in)
 	}
 }
 
+// enter takes note of the paths that meet at an offset.
 func (t *tracer) enter(off int64) {
-	t.off = off
+	if from, skipped := t.skips[off]; skipped {
+		for i := range t.regs {
+			for _, r := range []*register{&t.regs[i], &t.uniform[i]} {
+				if r.written > from {
+					r.origin = fromUnknown
+				}
+			}
+		}
+	}
 	for len(t.loops) > 0 && t.loops[len(t.loops)-1].end < off {
 		t.loops = t.loops[:len(t.loops)-1]
 	}
-	if len(t.ends) == 0 || len(t.loops) == maxLoopDepth {
+	if len(t.loops) == maxLoopDepth {
 		return
 	}
 	if end, starts := t.ends[off]; starts {
@@ -118,8 +134,18 @@ func (t *tracer) read(reg uint8, reader int32) value {
 			r.loopEnd, r.reader = l.end, reader
 		}
 	}
+	return t.valueOf(r)
+}
+
+// valueOf returns the value of a register, which is unknown if its last write may not have happened.
+func (t *tracer) valueOf(r *register) value {
+	if r.guard != alwaysTrue && r.guard != t.guard {
+		return value{web: r.web}
+	}
 	return r.value
 }
+
+func (t *tracer) holding(v value) register { return register{value: v, written: t.off, guard: t.guard} }
 
 func (t *tracer) write(reg uint8, v value) {
 	if reg == zeroRegister {
@@ -129,7 +155,7 @@ func (t *tracer) write(reg uint8, v value) {
 		t.root(r.reader).meant = true
 		t.root(v.web).meant = true
 	}
-	t.regs[reg] = register{value: v, written: t.off}
+	t.regs[reg] = t.holding(v)
 }
 
 func (t *tracer) writeDouble(reg uint8, v value) {
@@ -144,7 +170,7 @@ func (t *tracer) operand(in inst, reader int32) value {
 	case formRegisters:
 		return t.read(in.b(), reader)
 	case formUniformB, formUniformC:
-		return t.uniform[in.b()]
+		return t.valueOf(&t.uniform[in.b()])
 	case formConstantB, formConstantC:
 		if in.bank() != literalBank {
 			return value{}
@@ -207,7 +233,7 @@ func (t *tracer) other(in inst) {
 			w.meant = w.meant || !w.narrowed
 		}
 	case op >= firstUniform && op < afterUniform || op == opLDCU || op == opR2UR || op == opS2UR:
-		t.uniform[dest], t.uniform[dest|2] = value{}, value{}
+		t.uniform[dest], t.uniform[dest|2] = register{}, register{}
 	case op >= firstBranch && op < firstMemory:
 	default:
 		t.root(t.regs[in.a()].web).meant = true

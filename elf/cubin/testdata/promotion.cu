@@ -3,6 +3,7 @@
 #define I threadIdx.x
 
 KERNEL(promoted_literal) { x[I] = x[I] * 0.3; }
+KERNEL(promoted_guarded) { if (I < n) x[I] = x[I] * 0.3; x[n] = a; }
 KERNEL(promoted_compare) { if (x[I] > 0.1) x[I] = 0; }
 KERNEL(promoted_twice) { x[I] = 2.0 * x[I] * a + a; }
 KERNEL(promoted_index) { x[I] = I * 0.1 * x[I]; }
@@ -24,6 +25,8 @@ KERNEL(meant_store) { d[I] = x[I] * 0.3; }
 KERNEL(meant_store_both) { double v = x[I] * 0.3; d[I] = v; x[I] = v; }
 KERNEL(meant_store_max) { d[I] = fmax(x[I] * 0.9, 0.1); }
 KERNEL(meant_load) { x[I] = x[I] * 0.3 + d[I]; }
+KERNEL(meant_default) { double limit = d ? *d : 0.1; for (int i = I; i < n; i += 256) if (x[i] < limit) x[i] = a; }
+KERNEL(meant_either) { double v = x[I]; if (n > 3) v = d[I]; x[I] = v * 0.3; }
 KERNEL(meant_shuffle) { double s = x[I] * 0.3; s += __shfl_down_sync(~0u, s, 1); x[I] = s; }
 KERNEL(meant_atomic) { double v = x[I] * 0.3; atomicAdd(d, v); x[I] = v; }
 KERNEL(meant_sin) { x[I] = sin((double)x[I]); }
