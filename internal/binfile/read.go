@@ -67,7 +67,7 @@ type Strings struct {
 // NewStrings copies a string table. The names that it returns share that copy.
 func NewStrings(table []byte) *Strings {
 	// Real tables share only the tails of names, as .text.f is the tail of .rela.text.f.
-	return &Strings{text: string(table), budget: 16*len(table) + 16<<20}
+	return &Strings{text: string(table), budget: 16*len(table) + 1<<20}
 }
 
 // At returns the name at an offset.

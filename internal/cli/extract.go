@@ -22,7 +22,7 @@ func (a *app) extractCommand() *cobra.Command {
 LTO-IR and entries of unknown kinds cannot be decoded. They are written, as they are stored, only if --kind names them.`,
 		Example: `  ptxlint extract libops.so -o images
   ptxlint extract ops.whl --kind cubin --arch sm_90 --name gemm -o images`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needPaths,
 	}
 	var r inventory.Reader
 	output := formatFlag(cmd)

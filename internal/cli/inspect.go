@@ -18,7 +18,7 @@ reserves from sm_90. A + after the stack means that recursion may take more, and
 		Example: `  ptxlint inspect libops.so
   ptxlint inspect --images --kind ptx ops.whl
   ptxlint inspect --kernels --arch sm_90 --name gemm build/`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needPaths,
 	}
 	var r inventory.Reader
 	output := formatFlag(cmd)

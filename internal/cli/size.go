@@ -24,7 +24,7 @@ covers a whole image, so the stored size of a kernel or section is an estimate.`
   ptxlint size --by kernel --top 50 --arch sm_90 libops.so
   ptxlint size --format html ops.whl > size.html
   ptxlint size --by arch --max 200MB dist/`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needPaths,
 	}
 	r := inventory.Reader{Detail: inventory.Sizes}
 	var budget byteCount

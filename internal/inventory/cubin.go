@@ -23,7 +23,12 @@ func readCubin(n *artifact.Node, im *Image, data []byte, detail Detail) error {
 	if detail >= Sizes {
 		im.Parts, sizes = cubinParts(f, im.Size)
 	}
-	for _, fn := range f.Kernels() {
+	if detail == Headers {
+		return nil
+	}
+	kernels := f.Kernels()
+	im.Kernels = make([]Kernel, 0, len(kernels))
+	for _, fn := range kernels {
 		k := Kernel{
 			Name: fn.Name, ParamSize: fn.ParamSize, CodeSize: fn.CodeSize, Size: sizes[fn],
 			Registers: fn.Registers, Stack: fn.Stack, StackUnknown: fn.StackUnknown, Shared: fn.Shared, SharedKnown: true,

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -111,14 +112,14 @@ func TestSharedMemoryOfPTX(t *testing.T) {
 }
 
 func TestSizesAddUp(t *testing.T) {
-	paths, err := filepath.Glob(testkit.Path(t, "*/*-*.[cfp]*[nx]")) // cubins, fatbins and PTX
-	require.NoError(t, err)
-	require.Greater(t, len(paths), 40)
-	for _, path := range paths {
-		name := filepath.Base(filepath.Dir(path)) + "/" + filepath.Base(path)
-		if !slices.Contains([]string{"cubin", "fatbin", "ptx"}, filepath.Dir(name)) {
-			continue
-		}
+	var fixtures []string
+	for _, pattern := range []string{"cubin/*", "fatbin/*", "ptx/*"} {
+		found, err := fs.Glob(os.DirFS(testkit.Path(t, "")), pattern)
+		require.NoError(t, err)
+		require.NotEmpty(t, found)
+		fixtures = append(fixtures, found...)
+	}
+	for _, name := range fixtures {
 		f := readFixture(t, Sizes, name)
 		var parts, kernels Amount
 		debug := false
@@ -165,6 +166,12 @@ func TestDamagedImageDoesNotHideItsSiblings(t *testing.T) {
 	assert.Equal(t, "f!cubin[0]", damage.Path)
 	assert.False(t, f.Images[0].Decoded)
 	assert.Len(t, f.Images[1].Kernels, 1)
+}
+
+func TestSummaryNoticesATruncatedCubin(t *testing.T) {
+	f := readBytes(t, &Reader{}, "k.cubin", testkit.Read(t, "cubin/add-13.2-sm_90.cubin")[:2000])
+	require.Len(t, f.Errors, 1)
+	assert.ErrorContains(t, f.Errors[0], "cut short")
 }
 
 func TestExtractStaysInItsFolder(t *testing.T) {

@@ -78,7 +78,7 @@ func (r *Reader) Read(ctx context.Context, in *artifact.Input, modules iter.Seq2
 				continue
 			}
 			s := &slot{image: im}
-			if slots = append(slots, s); r.detail() > Headers || r.Extract != nil {
+			if slots = append(slots, s); r.parses(m.Images[i]) || r.Extract != nil || r.Detail >= Sizes {
 				jobs = append(jobs, job{slot: s, node: m.Images[i]})
 			}
 		}
@@ -102,6 +102,13 @@ func (r *Reader) detail() Detail {
 		return max(r.Detail, Kernels)
 	}
 	return r.Detail
+}
+
+// parses reports whether the content of an image is read as code. A bare cubin always is, since no container
+// vouches for its length.
+func (r *Reader) parses(n *artifact.Node) bool {
+	bareCubin := n.Kind == artifact.Cubin && n.Entry == nil && n.Found != artifact.Scan
+	return bareCubin || r.detail() > Headers && (n.Kind == artifact.PTX || n.Kind == artifact.Cubin)
 }
 
 // describe returns the images of a module as their headers give them.
@@ -200,12 +207,8 @@ func (w *worker) read(n *artifact.Node, im *Image) error {
 	if w.detail() >= Sizes {
 		im.Parts[PartOpaque] = im.Size
 	}
-	readable := n.Kind == artifact.PTX || n.Kind == artifact.Cubin
-	switch {
-	case im.Opaque:
+	if im.Opaque {
 		return w.readOpaque(n, im)
-	case !readable && w.detail() < Sizes && w.Extract == nil:
-		return nil
 	}
 	data, err := n.Decode(w.buf)
 	if err != nil {
@@ -214,7 +217,7 @@ func (w *worker) read(n *artifact.Node, im *Image) error {
 	if w.buf = data; w.detail() >= Sizes {
 		im.Hash = maphash.Bytes(w.seed, data)
 	}
-	if readable && w.detail() > Headers {
+	if w.parses(n) {
 		err = w.readKernels(n, im, data)
 	}
 	if w.Extract != nil && (len(w.Filter.Names) == 0 || len(im.Kernels) > 0) {
