@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -82,37 +80,37 @@ naming the CUDA error, the reason, the kernels and the build flag that mends it.
 	return cmd
 }
 
-// An examined module is filled in by a worker.
-type examined struct {
-	*compat.Loadable
-	err error
-}
-
-type examinedInput struct {
-	name    string
-	modules []*examined
-}
-
 // predict judges every input, and sets the exit status.
 func (a *app) predict(ctx context.Context, paths []string, r *compatRun) ([]*coverage.File, error) {
-	inputs := a.examine(ctx, paths, r)
+	w := a.walk(ctx, paths, nil)
+	survey := compat.NewSurvey(r.options, r.machines, !r.gate)
+	for in := range w.inputs() {
+		survey.Add(in, func(yield func(*artifact.Module, *artifact.Damage) bool) {
+			for m, damage := range w.modules(in) {
+				if damage != nil {
+					a.warnf("%v", damage)
+					a.raise(exitFindings)
+				}
+				if !yield(m, damage) {
+					return
+				}
+			}
+		})
+	}
+	inputs := survey.Wait()
+	w.stop()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	var files []*coverage.File
 	for _, in := range inputs {
-		var modules []*compat.Loadable
-		for _, m := range in.modules {
-			if m.err != nil {
-				a.fail(m.err)
-			} else {
-				modules = append(modules, m.Loadable)
-			}
+		for _, err := range in.Errors {
+			a.fail(err)
 		}
-		if len(modules) == 0 {
+		if len(in.File) == 0 {
 			continue
 		}
-		f := &coverage.File{Name: in.name, Modules: compat.NewFile(modules)}
+		f := &coverage.File{Name: in.Name, Modules: in.File}
 		for _, on := range r.machines {
 			f.Outcomes = append(f.Outcomes, f.Modules.Judge(on))
 		}
@@ -149,52 +147,4 @@ func (r *compatRun) fails(f *coverage.File) bool {
 		}
 	}
 	return !runs
-}
-
-// examine reads, on all cores, the images that the machines pick.
-func (a *app) examine(ctx context.Context, paths []string, r *compatRun) []examinedInput {
-	machines := r.machines
-	if !r.gate {
-		machines = append(slices.Clone(machines), compat.Future())
-	}
-	idle := make(chan *compat.Examiner, runtime.GOMAXPROCS(0))
-	for range cap(idle) {
-		idle <- new(compat.Examiner)
-	}
-	w := a.walk(ctx, paths, nil)
-	defer w.stop()
-	var open sync.WaitGroup
-	defer open.Wait()
-	var inputs []examinedInput
-	for in := range w.inputs() {
-		var running sync.WaitGroup
-		found := examinedInput{name: in.Root.Name}
-		var damaged *artifact.Node // of the last entry in found, while that stands for damage
-		for m, damage := range w.modules(in) {
-			if damage != nil {
-				a.warnf("%v", damage)
-				a.raise(exitFindings)
-				if damaged != damage.Node {
-					damaged, found.modules = damage.Node, append(found.modules, &examined{Loadable: compat.Lost(damage)})
-				}
-				continue
-			}
-			if damaged != m.Node {
-				found.modules = append(found.modules, new(examined))
-			}
-			slot, options, examiner := found.modules[len(found.modules)-1], r.options, <-idle
-			damaged, options.Relocatable = nil, options.Relocatable || compat.LinkedLater(m)
-			running.Go(func() {
-				defer func() { idle <- examiner }()
-				defer m.Release()
-				slot.Loadable, slot.err = examiner.Examine(m, options, machines...)
-			})
-		}
-		inputs = append(inputs, found)
-		open.Go(func() {
-			running.Wait()
-			in.Close()
-		})
-	}
-	return inputs
 }

@@ -112,13 +112,7 @@ func (e *Examiner) ptx(l *Loadable, index int, data []byte) {
 	l.SawPTX(index, m)
 
 	fault := encodingFault(src, faults, l.Bare, ptxtext.LooksLikePTX(data))
-	if fault == nil && m.Profile == sema.OptiX {
-		if p := optix.Refusal(program.Finish(optix.Options{Params: l.options.OptiXParams})); p != nil {
-			l.Images[index].Content.Fault = faultAt(src, p.Span, Error(p.Result), p.Msg, p.Help)
-		}
-		return
-	}
-	if p := m.FirstError(); fault == nil && p != nil {
+	if p := firstRefused(m); fault == nil && p != nil {
 		fault = faultAt(src, p.Span, InvalidPTX, p.Msg, p.Help)
 	}
 	switch {
@@ -126,8 +120,24 @@ func (e *Examiner) ptx(l *Loadable, index int, data []byte) {
 		fault.Error = optixInvalidInput
 	case fault != nil && m.Profile == sema.OptiXLegacy:
 		fault.Error = legacyOptiXRefusal
+	case m.Profile == sema.OptiX:
+		if p := optix.Refusal(program.Finish(optix.Options{Params: l.options.OptiXParams})); p != nil {
+			fault = faultAt(src, p.Span, Error(p.Result), p.Msg, p.Help)
+		}
 	}
 	l.Images[index].Content.Fault = fault
+}
+
+// firstRefused returns the first mistake that the module's consumer refuses. Measured: OptiX 9 takes any
+// .version with any .target, and more constant memory than ptxas does.
+func firstRefused(m *sema.Module) *sema.Problem {
+	for _, p := range m.AllProblems() {
+		aboutVersion := p.Code == sema.ArchMismatch || p.Code == sema.BadHeader && p.Span == m.VersionAt && p.Hi != 0
+		if m.IsError(&p) && (m.Profile != sema.OptiX || !aboutVersion && p.Code != sema.Limit) {
+			return &p
+		}
+	}
+	return nil
 }
 
 // encodingFault follows what was measured: a bare image has to start as PTX does, or the driver does not take
