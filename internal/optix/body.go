@@ -1,6 +1,8 @@
 package optix
 
 import (
+	"strings"
+
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/sema"
 )
@@ -36,7 +38,9 @@ type call struct {
 type scanner struct {
 	*values
 	body
-	at int // the index of the instruction
+	at      int       // the index of the instruction
+	loc     *sema.Loc // its source line
+	lastLoc *sema.Loc
 	// live and liveInlined say which instructions stay, before and after inlining.
 	live, liveInlined []bool
 	causes            map[string]int            // the index in faults of each cause
@@ -59,6 +63,7 @@ func scan(f *sema.Func) *body {
 	}
 	for s.at = range f.Insts {
 		in := &f.Insts[s.at]
+		s.noteLoc(in.Loc)
 		if in.Op.Class == isa.Call {
 			s.scanCall(in)
 			continue
@@ -76,6 +81,23 @@ func scan(f *sema.Func) *body {
 	return &result
 }
 
+// noteLoc keeps the user's line in force through the SDK's headers. A debug build inlines their
+// functions without saying from where.
+func (s *scanner) noteLoc(loc *sema.Loc) {
+	if loc == s.lastLoc {
+		return
+	}
+	if s.lastLoc = loc; loc != nil && s.loc != nil {
+		path := s.fn.Module.SourcePath(loc.Outermost().File)
+		if name := path[strings.LastIndexAny(path, `/\`)+1:]; strings.HasPrefix(name, "optix_") && strings.Contains(name, "device_impl") {
+			return
+		}
+	}
+	s.loc = loc
+}
+
+func (s *scanner) place() sema.Place { return sema.Place{Span: s.fn.Insts[s.at].Span, Loc: s.loc} }
+
 // fault records a problem at the current instruction. If its cause has one already, that gets a note.
 func (s *scanner) fault(cause string, anywhere bool, describe func() Problem) {
 	in := &s.fn.Insts[s.at]
@@ -84,7 +106,7 @@ func (s *scanner) fault(cause string, anywhere bool, describe func() Problem) {
 		return
 	}
 	p := describe()
-	p.Span, p.Loc, p.Symbol = in.Span, in.Loc, s.fn.Name
+	p.Span, p.Loc, p.Symbol = in.Span, s.loc, s.fn.Name
 	s.causes[cause] = len(s.faults)
 	s.faults = append(s.faults, fault{p, anywhere})
 }
@@ -98,7 +120,7 @@ func (s *scanner) noteUses(in *sema.Inst) {
 			if s.firstUse == nil {
 				s.firstUse = map[*sema.Variable]sema.Place{}
 			}
-			s.firstUse[v] = sema.Place{Span: in.Span, Loc: in.Loc}
+			s.firstUse[v] = s.place()
 		}
 	})
 }
@@ -135,7 +157,7 @@ func (s *scanner) parseCall(in *sema.Inst) (c callSyntax) {
 func (s *scanner) scanCall(in *sema.Inst) {
 	defer clear(s.stored)
 	c := s.parseCall(in)
-	made := call{Place: sema.Place{Span: in.Span, Loc: in.Loc}, callee: c.callee, conditional: !s.liveInlined[s.at], passes: dynamic}
+	made := call{Place: s.place(), callee: c.callee, conditional: !s.liveInlined[s.at], passes: dynamic}
 	if c.callee == nil {
 		made.intrinsic = s.checkIntrinsic(&c)
 	}

@@ -1,10 +1,12 @@
 package optix
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
 // callers is a set of functions with bodies, and a shortest way to each from one of the roots.
@@ -29,6 +31,7 @@ func (c *callers) has(fn *sema.Function) bool {
 func (c *callers) explain(p *Problem, fn *sema.Function) {
 	for s := c.steps[fn]; s.caller != nil && len(p.Notes) < maxNotes; fn, s = s.caller, c.steps[s.caller] {
 		p.note(s.call.Span, "%s calls %s here", label(s.caller), label(fn))
+		p.Loc = cmp.Or(p.Loc, s.call.Loc) // the compiler's own helpers have no lines
 	}
 }
 
@@ -130,14 +133,27 @@ func (a *Analysis) checkCallsByKind() {
 		stays := func(caller *sema.Function, c *call) bool { return !c.conditional || whole.has(caller) }
 		reached := a.reach(isRoot, func(caller *sema.Function, c *call) bool { return isHelper(c.callee) && stays(caller, c) })
 		for _, fn := range reached.order {
-			reported := map[string]bool{}
-			for i := range a.bodies[fn].calls {
-				c := &a.bodies[fn].calls[i]
-				if in := c.intrinsic; in != nil && !in.allows(kind, sdk) && stays(fn, c) && !reported[in.api] {
-					reported[in.api] = true
-					a.report(illegalCall(kind, fn, c, reached))
-				}
-			}
+			a.checkCallsOf(fn, kind, reached, func(c *call) bool { return !c.intrinsic.allows(kind, sdk) && stays(fn, c) })
+		}
+	}
+}
+
+// checkCallsOf reports each API function once, and each source line once: one function of the SDK may
+// call several intrinsics.
+func (a *Analysis) checkCallsOf(fn *sema.Function, kind Kind, reached *callers, illegal func(*call) bool) {
+	apis, lines := map[string]bool{}, map[ast.SourcePos]bool{}
+	for i := range a.bodies[fn].calls {
+		c := &a.bodies[fn].calls[i]
+		if c.intrinsic == nil || !illegal(c) {
+			continue
+		}
+		seen := apis[c.intrinsic.api]
+		if apis[c.intrinsic.api] = true; c.Loc != nil {
+			line := c.Loc.Outermost().SourcePos
+			seen, lines[line] = seen || lines[line], true
+		}
+		if !seen {
+			a.report(illegalCall(kind, fn, c, reached))
 		}
 	}
 }

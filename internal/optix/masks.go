@@ -31,7 +31,7 @@ func (s *scanner) noteMask(in *sema.Inst) {
 		return
 	}
 	if m := s.maskOf(&in.Args[len(in.Args)-1]); m != (mask{}) {
-		s.masks = append(s.masks, maskUse{sema.Place{Span: in.Span, Loc: in.Loc}, m, op.Mnemonic})
+		s.masks = append(s.masks, maskUse{s.place(), m, op.Mnemonic})
 	}
 }
 

@@ -26,11 +26,12 @@ type values struct {
 }
 
 type register struct {
-	writes    int32
-	lastWrite int32
-	read      bool
-	written   bool // so far in the pass
-	known     knowledge
+	writes     int32
+	firstWrite int32
+	lastWrite  int32
+	read       bool
+	written    bool // so far in the pass
+	known      knowledge
 }
 
 func newValues(f *sema.Func) *values {
@@ -47,7 +48,9 @@ func newValues(f *sema.Func) *values {
 			r := &v.regs[op.ID]
 			r.read = r.read || op.Flags&isa.Read != 0
 			if op.Flags&isa.Written != 0 {
-				r.writes, r.lastWrite = r.writes+1, int32(i)
+				if r.writes, r.lastWrite = r.writes+1, int32(i); r.writes == 1 {
+					r.firstWrite = int32(i)
+				}
 			}
 		})
 	}
@@ -128,10 +131,27 @@ func (v *values) result(i int) knowledge {
 	switch {
 	case in.Op.HasType(isa.Pred) && (in.Op.Mnemonic == "and" || in.Op.Mnemonic == "or"):
 		return earliest
+	case in.Op.Mnemonic == "setp" && len(in.Args) == 3 && v.startsAtBound(i, &in.Args[1], &in.Args[2]):
+		return constant
 	case in.Op.Class.Pure() || in.Op.Class == isa.Load:
 		return latest
 	}
 	return dynamic
+}
+
+// startsAtBound knows the test of a loop that may never run, as a debug build leaves it for i < 0.
+func (v *values) startsAtBound(i int, counter, bound *isa.Operand) bool {
+	counter, _ = v.source(counter)
+	bound, _ = v.source(bound)
+	if counter.Kind != isa.Register || v.regs[counter.ID].writes < 2 || bound.Kind != isa.Int {
+		return false
+	}
+	first := &v.fn.Insts[v.regs[counter.ID].firstWrite]
+	if first.Op.Mnemonic != "mov" || len(first.Args) != 2 {
+		return false
+	}
+	start, _ := v.source(&first.Args[1])
+	return start.Kind == isa.Int && start.Value == bound.Value && int(v.regs[counter.ID].lastWrite) > i
 }
 
 // reached returns which instructions stay when the conditions known at or before a stage are folded.
