@@ -166,6 +166,7 @@ func nearestEntries(entry string, all []candidate) []candidate {
 	for _, matches := range []func(c candidate, base string) bool{
 		func(c candidate, _ string) bool { return c.Name == entry },
 		func(c candidate, base string) bool { return base == wanted || names.Plain(c.Name) == entry },
+		func(_ candidate, base string) bool { return slices.Index(misspelled, base) == 0 },
 		func(_ candidate, base string) bool { return slices.Contains(misspelled, base) },
 		func(c candidate, base string) bool {
 			return c.Kind == lint.Kernel && (strings.Contains(base, wanted) || len(base) > 2 && strings.Contains(wanted, base))

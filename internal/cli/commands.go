@@ -11,6 +11,7 @@ func (a *app) commands() []*cobra.Command {
 		a.extractCommand(),
 		a.inspectCommand(),
 		a.lintCommand(),
+		a.packCommand(),
 		a.pruneCommand(),
 		a.rulesCommand(),
 		a.sizeCommand(),

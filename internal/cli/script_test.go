@@ -2,12 +2,15 @@ package cli
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -33,8 +36,34 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "head": head, "resave": resave},
 	})
+}
+
+// head N FROM TO copies the first N bytes of a file.
+func head(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(ts.ReadFile(args[1])[:n]), 0o600))
+}
+
+// resave crlf|bom|utf16|nul FROM TO copies a text file as an editor or a shell might save it.
+func resave(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[1])
+	data := []byte(strings.ReplaceAll(text, "\n", "\r\n"))
+	switch args[0] {
+	case "bom":
+		data = []byte("\ufeff" + text)
+	case "nul":
+		data = []byte(text + "\x00")
+	case "utf16":
+		units := utf16.Encode([]rune("\ufeff" + string(data)))
+		data = nil
+		for _, unit := range units {
+			data = binary.LittleEndian.AppendUint16(data, unit)
+		}
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), data, 0o600))
 }
 
 func status(ts *testscript.TestScript, negated bool, args []string) {

@@ -58,8 +58,11 @@ func Lost(d *artifact.Damage) *Loadable {
 
 const damageHelp = "build or fetch the file again; the driver takes no length, and may crash on it"
 
-// ImageOf describes an image from the header of its entry.
+// ImageOf describes an image without reading it.
 func ImageOf(node *artifact.Node) Image {
+	if node.Entry != nil {
+		return ImageOfEntry(node.Entry)
+	}
 	img := Image{Target: node.Target()}
 	switch node.Kind {
 	case artifact.PTX:
@@ -69,11 +72,17 @@ func ImageOf(node *artifact.Node) Image {
 	case artifact.OptiXIR:
 		img.Kind = OptiXIR
 	}
-	if node.Entry != nil {
-		img.Zstd = node.Codec == artifact.Zstd
-		if img.Kind == PTX {
-			img.ISA = node.Entry.Version
-		}
+	return img
+}
+
+// ImageOfEntry describes an image from the header of its entry.
+func ImageOfEntry(e *fatbin.Entry) Image {
+	img := Image{Target: e.Target, Zstd: e.Compression == fatbin.Zstd}
+	switch e.Kind {
+	case fatbin.PTX:
+		img.Kind, img.ISA = PTX, e.Version
+	case fatbin.Cubin:
+		img.Kind = Cubin
 	}
 	return img
 }

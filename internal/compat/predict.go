@@ -124,9 +124,9 @@ func (j *judge) driverLabel(d hardware.Driver) string {
 	return d.Label()
 }
 
-// ZstdDriver returns the first driver that reads zstd entries. nvcc's manual says that --compress-mode does
+// zstdDriver returns the first driver that reads zstd entries. nvcc's manual says that --compress-mode does
 // not work with drivers before CUDA 12.4; users of older ones report "device kernel image is invalid".
-func ZstdDriver() hardware.Driver { return hardware.ForCUDA(arch.Version{Major: 12, Minor: 4}) }
+func zstdDriver() hardware.Driver { return hardware.ForCUDA(arch.Version{Major: 12, Minor: 4}) }
 
 func (j *judge) readsCompression(img *Image, content *Content) bool {
 	if !img.Zstd {
@@ -134,13 +134,22 @@ func (j *judge) readsCompression(img *Image, content *Content) bool {
 	}
 	help := "compress with LZ4: --compress-mode=speed, or ptxlint pack --compress lz4"
 	// Other compression is no way out for an image that needs a still newer driver.
-	if needs := imageDriver(img, content); !j.driver.IsZero() && j.driver.Less(needs) && j.driver.Less(ZstdDriver()) {
+	if needs := imageDriver(img, content); !j.driver.IsZero() && j.driver.Less(needs) && j.driver.Less(zstdDriver()) {
 		help = fmt.Sprintf("build with CUDA %s; the image itself also needs driver %s", j.driver.CUDA, needs.Label())
 		if j.result.Needs.Less(needs) {
 			j.result.Needs = needs
 		}
 	}
-	return j.need(ZstdDriver(), InvalidImage, "an image compressed with zstd", func(hardware.Driver) string { return help })
+	return j.need(zstdDriver(), InvalidImage, "an image compressed with zstd", func(hardware.Driver) string { return help })
+}
+
+// Needs returns the first driver that reads the image, on whatever GPU. It is zero if any does.
+func (img *Image) Needs() hardware.Driver {
+	driver := imageDriver(img, cmp.Or(img.Content, &Content{}))
+	if img.Zstd {
+		return newer(driver, zstdDriver())
+	}
+	return driver
 }
 
 // imageDriver returns the first driver that reads an image once it is decompressed, or zero if that is not known.
@@ -148,7 +157,16 @@ func imageDriver(img *Image, content *Content) hardware.Driver {
 	if img.Kind == Cubin {
 		return hardware.ForToolkit(content.Toolkit)
 	}
-	driver, _ := hardware.ForISA(cmp.Or(content.ISA, img.ISA))
+	return isaDriver(cmp.Or(content.ISA, img.ISA))
+}
+
+// isaDriver returns the first driver that compiles an ISA version, or zero if there is no such version.
+func isaDriver(isa arch.Version) hardware.Driver {
+	if known := arch.ISAs(); known[len(known)-1].Less(isa) {
+		// Since ISA 7.0, each CUDA release has brought the ISA with its own minor number, or a lower one.
+		return hardware.ForCUDA(arch.Version{Major: isa.Major + 4, Minor: isa.Minor})
+	}
+	driver, _ := hardware.ForISA(isa)
 	return driver
 }
 
@@ -207,23 +225,15 @@ func (j *judge) readsISA(isa arch.Version) bool {
 		}
 		return fmt.Sprintf("build with CUDA %s or earlier, or ship machine code: %s", d.CUDA, Gencode(j.GPU))
 	}
-	if driver, known := hardware.ForISA(isa); known {
-		return j.need(driver, UnsupportedVersion, "PTX ISA "+isa.String(), mend)
-	}
-	known := arch.ISAs()
-	if isa.Less(known[len(known)-1]) {
+	driver := isaDriver(isa)
+	if driver.IsZero() {
 		return j.refuse(Invalid, Fault{
 			Error:  UnsupportedVersion,
 			Reason: fmt.Sprintf("there is no PTX ISA %s", isa),
 			Help:   "write a .version that exists",
 		})
 	}
-	// Since ISA 7.0, each CUDA release has brought the ISA with its own minor number, or a lower one.
-	j.result.Needs = hardware.ForCUDA(arch.Version{Major: isa.Major + 4, Minor: isa.Minor})
-	if j.driver.IsZero() || j.driver.Future {
-		return true
-	}
-	return j.need(j.result.Needs, UnsupportedVersion, "PTX ISA "+isa.String(), mend)
+	return j.need(driver, UnsupportedVersion, "PTX ISA "+isa.String(), mend)
 }
 
 func (j *judge) suitsTarget(img *Image, content *Content, err Error) bool {

@@ -115,7 +115,7 @@ func (d *Diagnostic) In(u *Unit, image *Image, line int) *Diagnostic {
 	if image != nil {
 		d.Node = image.Node
 	}
-	if line, column, ok := d.Node.SourceLine(0); ok {
+	if line, column, ok := d.Node.SourceLine(-1); ok {
 		d.Line, d.Column = line, column
 	}
 	return d

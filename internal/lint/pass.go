@@ -37,7 +37,7 @@ func (p *Pass) Reportf(at ast.Span, format string, args ...any) *Diagnostic {
 	if p.fn != nil {
 		d.About(p.fn.Name)
 	}
-	if line, column, ok := p.Node.SourceLine(0); ok {
+	if line, column, ok := p.Node.SourceLine(-1); ok {
 		d.Line, d.Column = line, column
 	}
 	p.found = append(p.found, d)

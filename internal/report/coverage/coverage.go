@@ -1,4 +1,4 @@
-// Package coverage writes the results of the compat command.
+// Package coverage writes which GPUs and drivers run some code: the results of compat and pack.
 package coverage
 
 import (

@@ -1,0 +1,31 @@
+package buildpath
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/ptxlint/ptxlint/ptx/parser"
+)
+
+func TestUser(t *testing.T) {
+	for path, user := range map[string]string{
+		"/home/user/k.cu": "user", `C:\Users\a user\k.cu`: "a user", "/mnt/c/Users/user/k.cu": "user",
+		"/Users/Shared/k.cu": "", "/usr/include/k.h": "", "/srv/app/src/lib/home/index/k.cu": "",
+	} {
+		assert.Equal(t, user, User(path), path)
+	}
+}
+
+func TestInPTX(t *testing.T) {
+	var found []string
+	for _, path := range InPTX(parser.Parse(`// from /work/k.cu:12 and (D:\src\k.h)
+// https://example.com/a/k.cu, a/b/c.cu, x /y/z, /dev/null, ///a/b.cu
+/* /home/user/build */
+.file 1 "rel//home/x/k.cu"
+.file 2 "/opt/k.cu"
+.section .debug_str { .b8 47,97,47,98,0, 47,97,0 }`)) {
+		found = append(found, path.Text)
+	}
+	assert.Equal(t, []string{"/work/k.cu:12", `D:\src\k.h`, "/home/user/build", "/opt/k.cu", "/a/b"}, found)
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/compat"
+	"github.com/ptxlint/ptxlint/internal/lint"
+	"github.com/ptxlint/ptxlint/internal/pack"
+	"github.com/ptxlint/ptxlint/internal/report"
+	"github.com/ptxlint/ptxlint/internal/report/coverage"
+	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/rules"
+)
+
+func (a *app) packCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pack IMAGE... -o OUT",
+		Short: "Make one compressed fatbin of PTX and cubins",
+		Long: `Make one compressed fatbin of PTX, cubins and other fatbins: one module, built for several GPUs.
+The driver loads the result as it is. Nothing is written if an image has errors.
+
+lz4 suits every driver. zstd is smaller, and needs driver 550 (CUDA 12.4) or later.`,
+		Example: `  ptxlint pack kernel.ptx -o kernel.fatbin
+  ptxlint pack k.sm_80.cubin k.sm_90.cubin k.ptx -o k.fatbin --compress zstd`,
+		Args: needPaths,
+	}
+	var o pack.Options
+	output := formatFlag(cmd)
+	out := cmd.Flags().StringP("output", "o", "", "write the fatbin to `OUT`, or with - to standard output")
+	codec := choiceFlag(cmd, "compress", "compression", "lz4", "zstd", "none")
+	cmd.Flags().BoolVar(&o.Relocatable, "relocatable", false, "the code is linked later, so undefined externs are expected")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if *out == "" {
+			return errors.New("pack needs a file to write: give -o OUT")
+		}
+		o.Compression = map[string]fatbin.Compression{"lz4": fatbin.LZ4, "zstd": fatbin.Zstd, "none": fatbin.None}[*codec]
+		images, err := a.readImages(cmd.Context(), paths, *out, o)
+		if err != nil {
+			return err
+		}
+		if a.status != exitClean {
+			a.warnf("%s was not written", *out)
+			return nil
+		}
+		return a.writePacked(images, *out, *output)
+	}
+	return cmd
+}
+
+// readImages reads and lints the inputs. It reports their errors and raises the status for them.
+func (a *app) readImages(ctx context.Context, paths []string, out string, o pack.Options) ([]*pack.Image, error) {
+	options := &lint.Options{Profile: sema.CUDA, Relocatable: o.Relocatable}
+	options.Rules = slices.DeleteFunc(rules.All(), func(r *lint.Rule) bool { return r.Severity != lint.Error || r.Group != "" })
+	linter := lint.New(ctx)
+	w := a.walk(ctx, paths, func(path string, _ bool) bool { return sameFile(path, out) })
+	defer w.stop()
+	var images []*pack.Image
+	var unreadable []error
+	for in := range w.inputs() {
+		if err := checkPackable(in, out); err != nil {
+			if in.Close(); in.Named {
+				w.fail(err)
+			}
+			continue
+		}
+		job := linter.Start(in, options)
+		for m, damage := range w.modules(in) {
+			if damage != nil {
+				job.Damage(damage)
+				continue
+			}
+			for _, node := range m.Images {
+				img, err := pack.Read(node, o)
+				images, unreadable = append(images, img), append(unreadable, err)
+			}
+			job.Module(m)
+		}
+		job.End()
+	}
+	findings, errs := linter.Wait()
+	w.stop()
+	findings = slices.DeleteFunc(findings, func(d *lint.Diagnostic) bool { return d.Severity != lint.Error })
+	if len(findings) > 0 { // they say more about a damaged image than the failure to read it
+		a.raise(exitFindings)
+		return nil, report.FindingsText(a.stdio.Err, findings, report.TextOptions{})
+	}
+	for _, err := range slices.Concat([]error{ctx.Err()}, unreadable, errs) {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return images, nil
+}
+
+func checkPackable(in *artifact.Input, out string) error {
+	switch name, kind := in.Root.Name, in.Root.Kind; {
+	case kind.IsImage() && sameFile(name, out):
+		return fmt.Errorf("%s is both an input and the output", name)
+	case kind == artifact.Fatbins:
+		return fmt.Errorf("%s holds several modules; pack makes one", name)
+	case !kind.IsImage() && kind != artifact.Fatbin:
+		return fmt.Errorf("%s is not PTX, a cubin or a fatbin; ptxlint extract takes images out of other files", name)
+	}
+	return nil
+}
+
+func (a *app) writePacked(images []*pack.Image, out string, output format) error {
+	images, err := pack.Distinct(images)
+	if err != nil {
+		return err
+	}
+	if len(images) == 0 {
+		return errors.New("there is no image to pack")
+	}
+	for _, img := range images {
+		if missing := img.Missing(images); len(missing) > 0 {
+			a.warnf("%s lacks %s of the other images; a GPU gets only the image that its driver picks", img.Path, compat.NameKernels(missing, 3))
+		}
+	}
+	data, err := pack.Container(images)
+	if err != nil {
+		return err
+	}
+	err = a.writeOutput(out, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var summary io.Writer = a.out
+	if out == "-" {
+		summary = a.stdio.Err
+	}
+	packed := coverage.NewPacked(out, int64(len(data)), images)
+	if output == formatJSON {
+		return report.WriteJSON(summary, packed)
+	}
+	return packed.WriteText(summary)
+}
