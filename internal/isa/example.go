@@ -103,7 +103,7 @@ func (w *exampleWriter) base(a *arg) string {
 
 func (w *exampleWriter) scalar(a *arg) string {
 	switch {
-	case a.typ.IsOpaque() && !w.vary():
+	case a.typ.IsOpaque() && a.typ != SamplerRef && !w.vary():
 		return a.typ.String()[1:]
 	case a.regs == 0 || a.consts != 0 && w.vary():
 		return w.constant(a)
@@ -121,6 +121,9 @@ func (w *exampleWriter) scalar(a *arg) string {
 		t = pick(w.rng, types)
 	}
 	w.gates = append(w.gates, registerGate(t))
+	if t == SamplerRef {
+		return "%u64" // only a module with texmode_independent can declare one
+	}
 	if t.IsOpaque() {
 		return t.String()[1:]
 	}

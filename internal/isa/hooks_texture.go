@@ -2,8 +2,8 @@ package isa
 
 import "github.com/ptxlint/ptxlint/ptx/arch"
 
-// textureOperands checks the brackets of tex, tld4 and the surface instructions: a sampler where
-// the texturing mode wants one, and an integer to pick the layer of an array.
+// textureOperands checks the brackets of tex and tld4: a sampler where the
+// texturing mode wants one, and an integer to pick the layer of an array.
 func textureOperands(op *Op, env *Env, args []Operand) *Problem {
 	for i := range args {
 		if args[i].Kind != Address {
@@ -26,9 +26,6 @@ func textureOperands(op *Op, env *Env, args []Operand) *Problem {
 }
 
 func checkSampler(op *Op, env *Env, brackets *Operand) *Problem {
-	if op.Mnemonic != "tex" && op.Mnemonic != "tld4" {
-		return nil
-	}
 	switch hasSampler := len(brackets.Elems) == 3; {
 	case hasSampler && env.Independent:
 		return samplerOfMode(op, env, &brackets.Elems[1])
@@ -45,7 +42,8 @@ func checkSampler(op *Op, env *Env, brackets *Operand) *Problem {
 // passesForOffset reports whether a sampler passes in the unified mode, where ptxas counts it as
 // one operand more and so applies the rules of the offset.
 func passesForOffset(op *Op, env *Env) bool {
-	return !op.Has(".cube") && !op.Has(".acube") && !env.Version.Less(arch.Version{Major: 4, Minor: 3}) && env.Target.SM >= 30
+	cube := (op.Has(".cube") || op.Has(".acube")) && !op.Has(".level") && !op.Has(".grad")
+	return !cube && !env.Version.Less(arch.Version{Major: 4, Minor: 3}) && env.Target.SM >= 30
 }
 
 // samplerQuery checks the operand of a txq that asks about sampling.

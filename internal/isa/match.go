@@ -125,10 +125,10 @@ func (a *arg) matchPair(env *Env, o *Operand) fault {
 }
 
 func (a *arg) matchScalar(o *Operand) reason {
-	if a.traits&bare != 0 && (o.Flags&HasOffset != 0 || isLane(o.Selector)) {
+	if a.traits&bare != 0 && (o.Flags&HasOffset != 0 || isLane(o.Selector) || o.Kind == Function && a.consts == 0) {
 		return notBare
 	}
-	if a.traits&mayBeAnyVector != 0 && (o.Kind == Vector || o.Kind == Register && o.Lanes != 0) {
+	if a.traits&mayBeAnyVector != 0 && a.takesLanes(o) {
 		return fine
 	}
 	switch o.Kind {

@@ -61,6 +61,15 @@ func (a *arg) takesAllPlainly(elems []Operand) bool {
 	return true
 }
 
+// takesLanes reports whether o is a vector whose elements would each suit the scalar a.
+func (a *arg) takesLanes(o *Operand) bool {
+	if o.Kind != Vector {
+		return o.Lanes != 0 && a.regs.has(o.Type)
+	}
+	whole, _ := vectorType(o.Elems)
+	return whole == NoType || a.regs.has(whole)
+}
+
 // takesInVector reports whether an element that does not suit by itself passes in a vector of a given type.
 func (a *arg) takesInVector(e *Operand, r reason, whole Type) bool {
 	if whole.IsInteger() && (a.typ == F32 || a.typ == F64) && a.traits&single == 0 {

@@ -70,18 +70,18 @@ func withoutTolerated(mnemonic string, modifiers []string) []string {
 	return kept
 }
 
-// withoutOverlooked returns op less one modifier, if a form has it in a clause "overlooks" and takes the rest.
+// withoutOverlooked returns op less one modifier, if a form has that in a clause "overlooks" and takes the rest.
 func withoutOverlooked(op *Op) *Op {
 	for _, f := range formsOf(op.Mnemonic) {
 		for _, c := range f.clauses {
-			if c.action != overlooks || !c.when.holds(op) {
+			if c.action != overlooks {
 				continue
 			}
 			for i := len(f.prefix); i < len(op.Modifiers); i++ {
 				if !slices.Contains(c.wanted[0].choices, op.Modifiers[i]) {
 					continue
 				}
-				if lenient := f.without(op, i); lenient != nil {
+				if lenient := f.without(op, i); lenient != nil && c.when.holds(lenient) {
 					return lenient
 				}
 			}
@@ -90,21 +90,22 @@ func withoutOverlooked(op *Op) *Op {
 	return nil
 }
 
-// without returns op less its ith modifier, if the form takes that. ptxas overlooks a type only
-// after the others, and .vN only if the result has N elements.
+// without returns op less its ith modifier, if the form takes that. ptxas overlooks .vN only if the
+// first vector has N elements.
 func (f *form) without(op *Op, i int) *Op {
-	stray, later := op.Modifiers[i], op.Modifiers[i+1:]
-	isType := func(m string) bool { return ParseType(m) != NoType }
-	kept := slices.Concat(op.Modifiers[:i], later)
-	if !f.fits(kept) || len(op.Types) > 2 && isType(stray) && slices.ContainsFunc(later, isType) {
+	kept := slices.Concat(op.Modifiers[:i], op.Modifiers[i+1:])
+	if !f.fits(kept) {
 		return nil
 	}
 	lenient := newOp(op.Text, op.Mnemonic, kept)
 	if lenient.addForms(); !lenient.Known() {
 		return nil
 	}
-	if n, isVector := numberIn(stray, ".v", ""); isVector && lenient.signatures[0].args[0].count != n {
-		return nil
+	if n, isVector := numberIn(op.Modifiers[i], ".v", ""); isVector {
+		args := lenient.signatures[0].args
+		if at := slices.IndexFunc(args, func(a arg) bool { return a.shape == vector }); at < 0 || args[at].count != n {
+			return nil
+		}
 	}
 	return lenient
 }

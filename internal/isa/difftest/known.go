@@ -33,6 +33,14 @@ var Differences = sync.OnceValue(func() []Difference {
 			"ptxas takes a constant beside registers in any vector, except in some places of a vector of bf16 values"),
 		difference(`^cvt.*%b\d+\+4.* => Arguments mismatch for instruction 'cvt'`,
 			"ptxas checks the width of name+4 in a few conversions only"),
+		difference(`^stackrestore.*\+4 => Result register`, "ptxas takes the operand of stackrestore for a result, which cannot be name+4"),
+		difference(`^w?mma\.[^=]*(laneid|counter|%pred|\{%b32\}, \d).* => (Call argument|Type of argument|Parsing error|Arguments mismatch)`,
+			"on targets that lack an mma shape in hardware, ptxas calls a function for it, and then refuses special registers, "+
+				"variables and predicates in the fragments"),
+		difference(`\[(texref|surfref|%clock64)\].* => (Indirect access to|Illegal state space for address)`,
+			"ptxas takes a texture, a surface or a special register as an address in most instructions, but not in all"),
+		difference(`^(w?mma|wgmma|cp\.reduce|multimem)\S*\.b2\b.* => `,
+			"ptxas overlooks the type .b2 except in some forms that have several types"),
 		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
