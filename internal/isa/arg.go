@@ -50,6 +50,7 @@ const (
 	mayBeIndexed
 	bare
 	single
+	strict
 	overlooked
 	mayBeAnyVector
 )

@@ -192,6 +192,8 @@ func traitNamed(word string) traits {
 		return mayBeAnyVector
 	case "single":
 		return single
+	case "strict":
+		return strict
 	case "loose":
 		return followsType
 	case "overlooked":

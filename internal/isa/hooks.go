@@ -110,7 +110,7 @@ func someThreads(op *Op, _ *Env, args []Operand) *Problem {
 func expanded(op *Op, _ *Env, args []Operand) *Problem {
 	for i := range args {
 		switch o := &args[i]; {
-		case o.Kind == Address && o.Elems[0].Kind == Register && o.Elems[0].Type.Bits() < 32:
+		case o.Kind == Address && i < 2 && o.Elems[0].Kind == Register && o.Elems[0].Type.Bits() < 32:
 			return operandProblem(o, "use a register of 32 or 64 bits", "the address of %s is in %s", op.Text, describe(&o.Elems[0]))
 		case o.Kind == Register && o.Lanes != 0:
 			return operandProblem(o, "list its lanes in braces", "operand %d is %s, which %s does not take", i+1, describe(o), op.Text)

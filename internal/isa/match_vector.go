@@ -64,7 +64,7 @@ func (a *arg) takesAllPlainly(elems []Operand) bool {
 // takesLanes reports whether o is a vector whose elements would each suit the scalar a.
 func (a *arg) takesLanes(o *Operand) bool {
 	if o.Kind != Vector {
-		return o.Lanes != 0 && a.regs.has(o.Type)
+		return o.Kind == Register && o.Lanes != 0 && a.regs.has(o.Type)
 	}
 	whole, _ := vectorType(o.Elems)
 	return whole == NoType || a.regs.has(whole)
@@ -72,7 +72,7 @@ func (a *arg) takesLanes(o *Operand) bool {
 
 // takesInVector reports whether an element that does not suit by itself passes in a vector of a given type.
 func (a *arg) takesInVector(e *Operand, r reason, whole Type) bool {
-	if whole.IsInteger() && (a.typ == F32 || a.typ == F64) && a.traits&single == 0 {
+	if whole.IsInteger() && a.typ.IsFloat() && a.typ != F16x2 && a.traits&strict == 0 {
 		whole = bitsOf(whole.Bits())
 	}
 	if !a.regs.has(whole) {

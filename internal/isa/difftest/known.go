@@ -41,6 +41,12 @@ var Differences = sync.OnceValue(func() []Difference {
 			"ptxas takes a texture, a surface or a special register as an address in most instructions, but not in all"),
 		difference(`^(w?mma|wgmma|cp\.reduce|multimem)\S*\.b2\b.* => `,
 			"ptxas overlooks the type .b2 except in some forms that have several types"),
+		difference(`^(tex|tld4)\..*\[[^,]+, [^,{]+, .* => (Illegal modifier|Operand vector size)`,
+			"in the unified texturing mode ptxas takes a sampler, but then checks each later operand as if it were the next"),
+		difference(`\.popc.*\.(and|xor)\b.* => Illegal reduction operation`, "ptxas wants .popc after .and or .xor, wherever they stand"),
+		difference(`^tcgen05.*\[(global|shared)\+.* => Argument 1 of instruction 'add'`,
+			"variable+4 passes for a register, but not in the expansion of an address in tensor memory"),
+		difference(`^(v\w+|tcgen05)\..*\.x\b.* => Argument.* 'mov'`, "ptxas cannot expand some instructions if an operand is v.x"),
 		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
