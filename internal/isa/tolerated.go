@@ -70,42 +70,51 @@ func withoutTolerated(mnemonic string, modifiers []string) []string {
 	return kept
 }
 
-// withoutOverlooked returns op less one modifier, if a form has that in a clause "overlooks" and takes the rest.
+// withoutOverlooked returns op less the modifiers in the clauses "overlooks" of a form that takes the rest, or nil.
 func withoutOverlooked(op *Op) *Op {
+	modifiers := withoutTolerated(op.Mnemonic, op.Modifiers)
 	for _, f := range formsOf(op.Mnemonic) {
-		for _, c := range f.clauses {
-			if c.action != overlooks {
-				continue
-			}
-			for i := len(f.prefix); i < len(op.Modifiers); i++ {
-				if !slices.Contains(c.wanted[0].choices, op.Modifiers[i]) {
-					continue
-				}
-				if lenient := f.without(op, i); lenient != nil && c.when.holds(lenient) {
-					return lenient
-				}
-			}
+		kept, lanes := f.overlook(modifiers)
+		if len(kept) == len(modifiers) || !f.fits(kept) {
+			continue
+		}
+		lenient := newOp(op.Text, op.Mnemonic, kept)
+		if lenient.addForms(); lenient.Known() && (lanes == 0 || lanes == lenient.firstVectorCount()) {
+			return lenient
 		}
 	}
 	return nil
 }
 
-// without returns op less its ith modifier, if the form takes that. ptxas overlooks .vN only if the
-// first vector has N elements.
-func (f *form) without(op *Op, i int) *Op {
-	kept := slices.Concat(op.Modifiers[:i], op.Modifiers[i+1:])
-	if !f.fits(kept) {
-		return nil
-	}
-	lenient := newOp(op.Text, op.Mnemonic, kept)
-	if lenient.addForms(); !lenient.Known() {
-		return nil
-	}
-	if n, isVector := numberIn(op.Modifiers[i], ".v", ""); isVector {
-		args := lenient.signatures[0].args
-		if at := slices.IndexFunc(args, func(a arg) bool { return a.shape == vector }); at < 0 || args[at].count != n {
-			return nil
+// overlook returns the modifiers that the form does not overlook, and the N of a .vN that it does.
+// ptxas overlooks .vN only if it agrees with the first vector, and a format only after those of A and B.
+func (f *form) overlook(modifiers []string) (kept []string, lanes int) {
+	types := 0
+	for _, m := range modifiers {
+		t := ParseType(m)
+		tooEarly := f.name == "mma" && t != NoType && types < 3
+		if tooEarly || f.has(m) || !f.overlooks(m) {
+			if kept = append(kept, m); t != NoType {
+				types++
+			}
+		} else if n, isVector := numberIn(m, ".v", ""); isVector {
+			lanes = n
 		}
 	}
-	return lenient
+	return kept, lanes
+}
+
+func (f *form) overlooks(modifier string) bool {
+	return slices.ContainsFunc(f.clauses, func(c *clause) bool {
+		return c.action == overlooks && slices.Contains(c.wanted[0].choices, modifier)
+	})
+}
+
+func (op *Op) firstVectorCount() int {
+	for _, a := range op.signatures[0].args {
+		if a.shape == vector {
+			return a.count
+		}
+	}
+	return 0
 }
