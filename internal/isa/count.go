@@ -79,7 +79,7 @@ func numberIn(modifier, prefix, suffix string) (int, bool) {
 // dimension returns the number after a letter in a shape such as .m16n8k16, or 0.
 func (op *Op) dimension(letter byte) int {
 	for _, m := range op.Modifiers {
-		if len(m) < 3 || m[1] != 'm' || m[2] < '0' || m[2] > '9' {
+		if !isShape(m) {
 			continue
 		}
 		_, digits, _ := strings.Cut(m, string(letter))
@@ -90,4 +90,8 @@ func (op *Op) dimension(letter byte) int {
 		return n
 	}
 	return 0
+}
+
+func isShape(modifier string) bool {
+	return len(modifier) > 2 && modifier[1] == 'm' && '0' <= modifier[2] && modifier[2] <= '9'
 }

@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -123,7 +124,7 @@ func (a *arg) describeScalar() string {
 	case t == Pred:
 		return "a predicate"
 	case t.IsOpaque():
-		return "a " + t.String()
+		return "a " + t.String() + " or a 64-bit handle"
 	}
 	width := fmt.Sprintf("a %d-bit", t.Bits())
 	if t.Bits() <= 8 {
@@ -152,9 +153,12 @@ func (a *arg) describeScalar() string {
 func (a *arg) describeRange() string {
 	var parts []string
 	for _, r := range a.ranges {
-		if r.low == r.high {
+		switch r.high {
+		case r.low:
 			parts = append(parts, strconv.FormatInt(r.low, 10))
-		} else {
+		case math.MaxInt64:
+			parts = append(parts, fmt.Sprintf("%d or more", r.low))
+		default:
 			parts = append(parts, fmt.Sprintf("%d to %d", r.low, r.high))
 		}
 	}

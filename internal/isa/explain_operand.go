@@ -166,6 +166,8 @@ func (f fault) remedy() string {
 		return "write [" + nameOf(o) + "]"
 	case a.shape == label && o.Kind == Register:
 		return "for a computed branch, use brx.idx"
+	case a.shape == vector && a.count == 1 && o.Kind == Register && o.Lanes == 0:
+		return "write {" + nameOf(o) + "}"
 	case a.shape != scalar:
 		return ""
 	case o.Kind == Address && a.regs != 0:

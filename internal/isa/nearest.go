@@ -38,12 +38,15 @@ func nearestMisses(op *Op, forms []*form) []miss {
 }
 
 // cost ranks the changes by how likely they are to be what was meant: first a modifier left out, then
-// one too many, then .b32 for .u32 or the reverse, then a wrong modifier, and last a wrong type.
+// one too many, then .b32 for .u32 or the reverse, then a wrong modifier, then a wrong type,
+// and last the wrong shape of a matrix.
 func (m *miss) cost() int {
 	replaced := min(len(m.extra), len(m.missing))
 	cost := 10*len(m.missing) + 11*len(m.extra) - 8*replaced
 	for _, e := range m.extra {
 		switch t := ParseType(e); {
+		case isShape(e):
+			cost += 5
 		case t == NoType:
 		case replaced > 0 && slices.ContainsFunc(m.missing[0], func(c string) bool { return sameBits(t, ParseType(c)) }):
 			cost--
