@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
@@ -127,11 +126,9 @@ func (c *Checker) paramAccess(in *Inst, o *isa.Operand, v *Variable, bracketed b
 }
 
 func (c *Checker) unifiedAddress(address *isa.Operand) {
-	if base := &address.Elems[0]; base.Kind == isa.Variable {
-		v := c.f.Var(base)
-		if !slices.ContainsFunc(v.Decl.Attributes, func(a ast.Attribute) bool { return a.Name == ".unified" }) {
-			c.report(BadOperand, address.Syntax.Span, "%s is not declared with the attribute .unified", shown(v.Name)).help("remove .unified from the address")
-		}
+	if base := &address.Elems[0]; base.Kind == isa.Variable && !c.f.Var(base).unified {
+		c.report(BadOperand, address.Syntax.Span, "%s is not declared with the attribute .unified", shown(c.f.Var(base).Name)).
+			help("remove .unified from the address")
 	}
 }
 

@@ -83,8 +83,11 @@ func (c *Checker) indirectCall(in *Inst, site callSite) {
 	case targets.Kind == isa.Targets && !c.f.Targets(targets).branches:
 		funcs = c.f.Targets(targets).Funcs
 	case targets.Kind == isa.Variable && c.f.Var(targets).IsArray() && c.f.Var(targets).Initialized():
-		if refs := c.f.Var(targets).Refs; len(refs) > 0 && refs[0].Func != nil { // ptxas looks only at the first
+		// ptxas looks only at the first.
+		if refs := c.f.Var(targets).Refs; len(refs) > 0 && refs[0].Func != nil {
 			funcs = []*Function{refs[0].Func}
+		} else if len(refs) > 0 {
+			c.report(BadCall, targets.Syntax.Span, "%s is not a table of functions", shown(nameOf(targets).Text)).note(refs[0].Span, "this is a variable")
 		}
 	default:
 		c.report(BadCall, targets.Syntax.Span, "%s does not say what the call may reach", shown(nameOf(targets).Text)).
@@ -180,8 +183,7 @@ func (c *Checker) mismatch(o *isa.Operand, formal *Variable, callee string) (msg
 	default:
 		return fmt.Sprintf("is %s, but a call takes only registers, constants and .param variables", kindName(o.Kind)), "move it into a register first"
 	}
-	// A .align below that of the type counts for nothing.
-	if !passesAs(actual, formal) || max(actual.Align, actual.elementSize()) != max(formal.Align, formal.elementSize()) {
+	if !passesAs(actual, formal) || actual.Align != formal.Align {
 		return wants(actual.description()), "give both the same type, size and alignment"
 	}
 	return "", ""
@@ -205,7 +207,7 @@ func constantMismatch(o *isa.Operand, formal *Variable, wants func(string) strin
 func passesAs(actual, formal *Variable) bool {
 	a, f := actual.Type, formal.Type
 	switch {
-	case len(actual.dims) != len(formal.dims), (a == isa.Pred) != (f == isa.Pred):
+	case len(actual.dims) != len(formal.dims), (a == isa.Pred) != (f == isa.Pred), a.IsOpaque() != f.IsOpaque():
 		return false
 	case actual.IsArray() && actual.Size != formal.Size && !formal.unsized():
 		return false

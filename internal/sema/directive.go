@@ -151,8 +151,6 @@ func (j *judge) pragma(p *ast.Pragma, place pragmaPlace) {
 			j.report(BadDirective, value.Span, "the pragma %s must be inside a body", word)
 		case word == spillPragma && place == inFunction:
 			j.report(BadDirective, value.Span, "the pragma %s is only for kernels", word)
-		case word == spillPragma && j.m.Options.Relocatable:
-			j.report(BadDirective, value.Span, "the pragma %s is not allowed in relocatable code", word).help("remove it")
 		case word != spillPragma && !beginsWithNumber(argument):
 			j.report(BadDirective, value.Span, "the pragma %s needs a number", word).help(`write "%s 15", for example`, word)
 		}

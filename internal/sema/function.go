@@ -12,8 +12,8 @@ import (
 func (d *declarer) function(decl *ast.Func) {
 	d.symbol = decl.Name.Name
 	fn := d.newFunction(decl)
-	if len(fn.Results) > 1 && !fn.vague {
-		d.withoutABI(fn)
+	if len(fn.Results) > 1 && d.m.noABI.Len() == 0 {
+		d.m.noABI = fn.Results[1].Decl.Span
 	}
 	switch old := d.m.lookup(fn.Name, decl.Name.Lo); {
 	case d.isSpecial(decl.Name):
@@ -35,18 +35,6 @@ func (d *declarer) function(decl *ast.Func) {
 		return
 	}
 	d.m.Funcs = append(d.m.Funcs, fn) // also a second definition, whose body may have mistakes of its own
-}
-
-// withoutABI notes a function with several results, which turns off the calling convention of the whole module.
-func (d *declarer) withoutABI(fn *Function) {
-	if d.m.noABI.Len() > 0 {
-		return
-	}
-	at := fn.Results[1].Decl.Span
-	if d.m.noABI = at; d.m.Options.Relocatable {
-		d.report(BadDeclaration, at, "%s has %d results, and in relocatable code a function can have only one", shown(fn.Name), len(fn.Results)).
-			help("return them in one .param array")
-	}
 }
 
 // newFunction checks the declaration of a function by itself.

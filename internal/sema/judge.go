@@ -56,7 +56,11 @@ type gate struct{ isa, sm int }
 func (j *judge) isaBefore(version int) bool { return !gate{isa: version}.open(&j.env) }
 
 func (g gate) open(env *isa.Env) bool {
-	return !env.Version.Less(arch.Version{Major: g.isa / 10, Minor: g.isa % 10}) && env.Target.SM >= g.sm
+	version := env.Version.Major*10 + min(env.Version.Minor, 9)
+	if version == 51 { // never published; ptxas gives it the features of 6.0
+		version = 60
+	}
+	return version >= g.isa && env.Target.SM >= g.sm
 }
 
 func (g gate) explain(env *isa.Env, what string) (msg, help string) {

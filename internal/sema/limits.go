@@ -133,7 +133,7 @@ func (d *declarer) constLimit() {
 	for _, fn := range d.m.Funcs {
 		add(fn.Summary.Vars)
 	}
-	if layOut(vars) > maxConst {
+	if slices.SortFunc(vars, layoutOrder); layOut(vars) > maxConst {
 		largest := bySize(vars)[0]
 		d.symbol = largest.Name
 		d.overLimit(largest.Syntax.Name.Span, "the module", "constant memory", vars, maxConst).
@@ -156,7 +156,7 @@ func newSharedGraph(m *Module) *sharedGraph {
 	})}
 }
 
-// sharedIn returns the shared variables that one function contributes. In a kernel, even unused ones count.
+// sharedIn returns the shared variables that one function contributes. Its own count even if unused.
 func sharedIn(fn *Function) (vars []*Variable) {
 	for _, use := range fn.Summary.Uses {
 		if use.Var.Space == isa.Shared {
@@ -164,7 +164,7 @@ func sharedIn(fn *Function) (vars []*Variable) {
 		}
 	}
 	for _, v := range fn.Summary.Vars {
-		if v.Space == isa.Shared && (v.used || fn.Entry) {
+		if v.Space == isa.Shared {
 			vars = append(vars, v)
 		}
 	}
@@ -196,6 +196,22 @@ func (g *sharedGraph) variablesOf(kernel *Function) []*Variable {
 			}
 		}
 	}
-	slices.SortFunc(vars, func(a, b *Variable) int { return cmp.Compare(a.Syntax.Lo, b.Syntax.Lo) })
+	slices.SortFunc(vars, layoutOrder)
 	return slices.Compact(vars)
+}
+
+// layoutOrder is the order in which ptxas places variables, as its totals for random layouts show.
+func layoutOrder(a, b *Variable) int {
+	rank := func(v *Variable) int {
+		switch {
+		case v.Linkage != Internal:
+			return 0
+		case v.Owner == nil:
+			return 1
+		case v.used:
+			return 2
+		}
+		return 3
+	}
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Syntax.Lo, b.Syntax.Lo))
 }

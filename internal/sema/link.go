@@ -81,6 +81,9 @@ func (d *declarer) unresolved(fn *Function, n *need) {
 	m, name := d.m, shown(fn.Name)
 	d.symbol, d.loc = fn.Name, nil
 	switch supplied := SuppliedByDriver(fn.Name); {
+	case fn.Name == "cudaDeviceSynchronize" && n != nil && m.Target.SM >= 90:
+		d.report(UnresolvedExtern, n.Span, "%s calls cudaDeviceSynchronize, which device code cannot do on sm_90 and higher", shown(n.user)).
+			help("launch the work that must wait into cudaStreamTailLaunch")
 	case m.Profile.IsOptiX() && (n == nil || supplied || isIntrinsic(fn.Name)):
 	case supplied && (n == nil || !n.taken || m.Options.Relocatable):
 	case fn.Linkage != Extern && len(m.File.Errors) > 0: // its body may be in the text that did not parse

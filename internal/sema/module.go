@@ -109,7 +109,7 @@ type Variable struct {
 	Syntax  *ast.Var     // within Decl
 	Owner   *Function    // nil at module level
 	Size    int64        // in bytes; 0 if unknown, as for an extern array with []
-	Align   int64        // in bytes: as written, or else that of the type
+	Align   int64        // in bytes: as written, but at least that of the type
 	Space   isa.Space
 	Type    isa.Type // of one element
 	Lanes   uint8    // 2 or 4 for a vector, else 0
@@ -119,9 +119,11 @@ type Variable struct {
 	// Refs are the variables and functions whose addresses the initializer takes, once each.
 	Refs []Ref
 
-	dims  []uint64 // with the first one completed from the initializer
-	vague bool     // the declaration has an error, so uses cannot be judged
-	used  bool     // for a variable in a body: an instruction names it
+	dims    []uint64 // with the first one completed from the initializer
+	stride  int64    // the bytes from one subscript to the next
+	unified bool
+	vague   bool // the declaration has an error, so uses cannot be judged
+	used    bool // for a variable in a body: an instruction names it
 }
 
 // A Ref is a name in an initializer. Either Var or Func is set.

@@ -127,12 +127,7 @@ func (c *Checker) resolveIndex(o *isa.Operand, syntax *ast.Operand) {
 			help("for an offset in bytes from an address, write [%s+offset]", name)
 		return
 	case index.Kind == isa.Int:
-		v := c.f.Var(base)
-		stride := v.elementSize()
-		for _, n := range v.dims[1:] {
-			stride *= int64(n)
-		}
-		base.Value, elems = index.Value*stride, elems[:1]
+		base.Value, elems = index.Value*c.f.Var(base).stride, elems[:1]
 	}
 	o.Kind, o.Flags, o.Elems = isa.Address, isa.Indexed, elems
 }

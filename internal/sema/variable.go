@@ -2,8 +2,8 @@ package sema
 
 import (
 	"fmt"
-	"math"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
@@ -25,6 +25,7 @@ func (s site) inBody() bool   { return s.owner != nil && s.role == Ordinary }
 const (
 	maxVectorBits = 128
 	maxParamAlign = 128
+	maxShownDims  = 16
 	maxBank       = 10
 	// hugeSize stands for any size beyond it, so that sums of sizes cannot overflow.
 	hugeSize = 1 << 48
@@ -61,15 +62,15 @@ func (j *judge) shape(decl *ast.VarDecl, s site) Variable {
 		v.vague = true
 	}
 	v.Align = max(1, v.elementSize())
-	if j.alignment(decl.Align) {
-		v.Align = int64(decl.Align.Value)
-	}
 	before := j.faults
+	if j.alignment(decl.Align) {
+		v.Align = max(v.Align, int64(decl.Align.Value))
+	}
 	if v.Type != isa.NoType && !v.vague && j.vector(&v) && j.space(&v, s) {
 		j.typeInSpace(&v, s)
 	}
-	v.vague = v.vague || v.Type == isa.NoType || j.faults > before || decl.Align.Present() && uint64(v.Align) != decl.Align.Value
-	j.attributes(&v)
+	v.vague = v.vague || v.Type == isa.NoType || j.faults > before
+	j.attributes(&v, s)
 	return v
 }
 
@@ -193,6 +194,8 @@ func (j *judge) texture(v *Variable, s site) {
 func (j *judge) typeInSpace(v *Variable, s site) {
 	at := v.Decl.Type.Span
 	switch {
+	case v.Type.IsOpaque() && !s.inBody() && !slices.ContainsFunc(v.Decl.Vars, func(v ast.Var) bool { return v.Dims == nil }):
+		// ptxas does not look inside arrays.
 	case v.Type == isa.SamplerRef && !j.env.Independent && !j.m.unsure:
 		j.report(BadDeclaration, at, "a .samplerref needs the independent texture mode").help("add texmode_independent to .target")
 	case s.bare:
@@ -206,15 +209,17 @@ func (j *judge) typeInSpace(v *Variable, s site) {
 	}
 }
 
-func (j *judge) attributes(v *Variable) {
+func (j *judge) attributes(v *Variable, s site) {
 	for _, a := range v.Decl.Attributes {
 		switch {
+		case s.bare:
 		case v.Space != isa.Global:
 			j.report(BadDeclaration, a.Span, "%s is only for .global variables, and this one is in %s", a.Name, v.Space)
 		case a.Name == ".managed":
 			v.Managed = true
 			j.needs(a.Span, ".managed", gate{40, 30})
 		default:
+			v.unified = true
 			j.unified(a)
 		}
 	}
@@ -253,12 +258,12 @@ func (j *judge) variable(v, shape *Variable, syntax *ast.Var, s site, resolve re
 		v.vague = j.faults > before
 	}
 	v.Size = v.elementSize()
-	for _, n := range v.dims {
+	for _, n := range slices.Backward(v.dims) {
 		high, size := bits.Mul64(uint64(v.Size), n)
 		if high != 0 {
-			size = math.MaxUint64
+			size = hugeSize
 		}
-		v.Size = int64(min(size, hugeSize))
+		v.stride, v.Size = v.Size, int64(min(size, hugeSize))
 	}
 }
 
@@ -312,7 +317,7 @@ func (v *Variable) typeName() string {
 		name = fmt.Sprintf(".v%d %s", v.Lanes, name)
 	}
 	var dims strings.Builder
-	for _, n := range v.dims {
+	for _, n := range v.dims[:min(len(v.dims), maxShownDims)] {
 		fmt.Fprintf(&dims, "[%d]", n)
 	}
 	return name + strings.Replace(dims.String(), "[0]", "[]", 1)
