@@ -28,19 +28,26 @@ bar.sync 0;
 st.global.u32 [%rd1], %r1;`,
 	Func: func(p *lint.Pass, fn *sema.Func) {
 		f := p.Flow()
+		var found oncePer[sourceLine]
 		for _, b := range f.DivergentBarriers() {
-			in := &fn.Insts[b.Inst]
+			in, condition := &fn.Insts[b.Inst], b.Branch
+			if def, ok := f.Def(b.Branch, b.Condition); ok {
+				condition = def
+			}
+			cause := lineOf(in)
+			if in.Loc == nil {
+				cause.line = uint32(condition)
+			}
+			if found.again(cause, in.Span) {
+				continue
+			}
 			msg, help := "only some threads of a block reach this barrier in %s", "move the barrier out of the condition, and keep only the work under it"
 			if b.InLoop {
 				msg, help = "threads of a block reach this barrier a different number of times in %s",
 					"run the loop equally often in every thread, and test the thread's own bound inside it"
 			}
-			d := p.Reportf(in.Span, msg, nameOf(fn)).From(in.Loc).Help("%s", help)
-			if def, ok := f.Def(b.Branch, b.Condition); ok {
-				d.Note(fn.Insts[def].Span, "this condition differs between threads")
-			} else {
-				d.Note(fn.Insts[b.Branch].Span, "this condition differs between threads")
-			}
+			found.add(cause, p.Reportf(in.Span, msg, nameOf(fn)).From(in.Loc).Help("%s", help).
+				Note(fn.Insts[condition].Span, "this condition differs between threads"))
 		}
 	},
 }

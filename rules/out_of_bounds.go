@@ -37,7 +37,7 @@ st.shared.u32 [tile+60], 0;`,
 				continue
 			}
 			if unrolled == nil {
-				unrolled = unrolledTooFar(accesses)
+				unrolled = unrolledTooFar(f, accesses)
 			}
 			if unrolled[v] && mayBeSurplus(f, fn, accesses[:i+1]) || found.again(v, a.Operand.Syntax.Span) {
 				continue
@@ -104,36 +104,43 @@ func mayBeSurplus(f *flow.Func, fn *sema.Func, accesses []flow.Access) bool {
 	})
 }
 
-// unrolledTooFar returns the variables whose first access outside is one of three at equal distances, with one inside.
-func unrolledTooFar(accesses []flow.Access) map[*sema.Variable]bool {
+// unrolledTooFar returns the variables for which, within one loop or outside all, the first access
+// beyond the end is one of a regular series that starts inside.
+func unrolledTooFar(f *flow.Func, accesses []flow.Access) map[*sema.Variable]bool {
 	const maxOffset = 1 << 40
 	type series struct {
 		v              *sema.Variable
+		loop           int
+		size           int64
 		writes, before bool
 	}
 	offsets := map[series][]int64{} // those before the start are mirrored, so that all run off the end
 	for i := range accesses {
 		if a := &accesses[i]; a.Address.Var != nil {
-			up, down := series{a.Address.Var, a.Writes, false}, series{a.Address.Var, a.Writes, true}
+			loop, _ := f.Loop(a.Inst)
+			up, down := series{a.Address.Var, loop, a.Size, a.Writes, false}, series{a.Address.Var, loop, a.Size, a.Writes, true}
 			if offset := a.Address.Lo; offset >= -maxOffset && offset <= maxOffset {
-				offsets[up] = append(offsets[up], offset+a.Size-1)
+				offsets[up] = append(offsets[up], offset)
 			}
 			if offset := a.Address.Hi; offset >= -maxOffset && offset <= maxOffset {
-				offsets[down] = append(offsets[down], up.v.Size-1-offset)
+				offsets[down] = append(offsets[down], up.v.Size-a.Size-offset)
 			}
 		}
 	}
 	found := map[*sema.Variable]bool{}
 	for s, list := range offsets {
 		slices.Sort(list)
-		found[s.v] = found[s.v] || crossesEvenly(slices.Compact(list), s.v.Size)
+		found[s.v] = found[s.v] || crossesInSeries(slices.Compact(list), s.v.Size-s.size+1)
 	}
 	return found
 }
 
-func crossesEvenly(sorted []int64, end int64) bool {
+func crossesInSeries(sorted []int64, end int64) bool {
 	const interleaved = 4 // how many series one loop may have in one variable
 	first, _ := slices.BinarySearch(sorted, end)
+	if first >= 2 && first < len(sorted) && sorted[first] == 2*sorted[first-1] && sorted[first] == 4*sorted[first-2] {
+		return true // the steps of a reduction that is written for any block size
+	}
 	for back := 1; back <= min(interleaved, first) && first < len(sorted); back++ {
 		step := sorted[first] - sorted[first-back]
 		if first >= 2*back && sorted[first-back]-sorted[first-2*back] == step ||

@@ -13,6 +13,8 @@ type DivergentBarrier struct {
 	Branch    int // the branch that parts them, or the barrier itself if it has a guard
 	Condition *isa.Operand
 	InLoop    bool // the branch decides how often a loop runs
+
+	surplus bool // the condition is on an index in the grid, and no barrier follows for those that fail it
 }
 
 // barrierSearch holds the memory of DivergentBarriers. The slices are by block.
@@ -39,24 +41,22 @@ func (f *Func) DivergentBarriers() []DivergentBarrier {
 	}
 	f.findNearest()
 	var found []DivergentBarrier
-	seen := map[int]bool{}
-	report := func(d DivergentBarrier) {
-		if !seen[d.Inst] {
-			seen[d.Inst], found = true, append(found, d)
-		}
-	}
 	if d, ok := f.guardedBarrier(); ok {
-		report(d)
+		found = append(found, d)
 	}
 	for _, b := range f.order {
 		if inst, op := f.condition(b); op != nil && f.numbers.live[b] && f.numbers.only[b] == none {
-			if barrier := f.skippedBarrier(b, inst, op); barrier != none {
-				report(DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier)})
+			if barrier, last := f.skippedBarrier(b, inst, op); barrier != none {
+				found = append(found, DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier), last && f.spread(inst, op).perBlock})
 			}
 		}
 	}
-	slices.SortFunc(found, func(a, b DivergentBarrier) int { return a.Inst - b.Inst })
-	return found
+	// A grid-stride loop parts only the threads of the last block, and hosts round its bound up to rule that out.
+	if slices.ContainsFunc(found, func(d DivergentBarrier) bool { return d.surplus && d.InLoop }) {
+		found = slices.DeleteFunc(found, func(d DivergentBarrier) bool { return d.surplus })
+	}
+	slices.SortStableFunc(found, func(a, b DivergentBarrier) int { return a.Inst - b.Inst })
+	return slices.CompactFunc(found, func(a, b DivergentBarrier) bool { return a.Inst == b.Inst })
 }
 
 func (f *Func) waitsForBlock(inst int) bool {
@@ -127,39 +127,39 @@ func (f *Func) guardedBarrier() (d DivergentBarrier, ok bool) {
 }
 
 // skippedBarrier returns a barrier that the branch at the end of a block takes only some threads to, or none.
-func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) int {
+// It also reports whether the others meet no barrier again.
+func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) (barrier int, last bool) {
 	s := &f.barriers
 	x, y, leaves := f.barriersAhead(b)
 	if x == none || y == none && len(leaves) == 0 || x == y && !f.hasOwnBarrier(b, x) {
-		return none
+		return none, false
 	}
 	spread := f.Spread(branch, condition)
 	if spread.Variation != Varying || f.guardsStridedLoop(branch, condition, x) || !f.need(stagePostDominators) {
-		return none
+		return none, false
 	}
 	join := f.postDom.idom[b]
 	rejoins := join != none && s.works[join]
 	switch avoidsX, avoidsY := !f.PostDominates(x, branch), y != none && !f.PostDominates(y, branch); {
 	case y == none:
-		// Threads with no barrier ahead have left, unless the others join them later. That is
-		// harmless too if they are the surplus threads of the last block, which hosts often rule out.
-		if rejoins && !spread.perBlock && slices.ContainsFunc(leaves, f.postDom.reaches) {
-			return x
+		// Threads with no barrier ahead have left, unless the others join them later.
+		if rejoins && slices.ContainsFunc(leaves, f.postDom.reaches) && (f.leavesLoop(b, x) || !f.isMergedTail(join)) {
+			return x, true
 		}
 	case x == y:
 		// One side skips the barrier in this round of a loop, and meets it in the next.
 		if rejoins && avoidsX {
-			return x
+			return x, false
 		}
 	case avoidsX && !avoidsY:
-		return x
+		return x, false
 	case avoidsY && !avoidsX:
-		return y
+		return y, false
 	case !spread.PerWarp() && (!f.meetsAnywhere(x) || !f.meetsAnywhere(y)):
 		// Each side has a barrier of its own, which is fine for the producer and consumer warps of a pipeline.
-		return min(x, y)
+		return min(x, y), false
 	}
-	return none
+	return none, false
 }
 
 // barriersAhead returns the first barriers on two sides of a branch, different ones if there are any,
@@ -181,10 +181,24 @@ func (f *Func) barriersAhead(b int32) (x, y int, leaves []int32) {
 	return x, y, leaves
 }
 
-// hasOwnBarrier reports whether a barrier can be reached only through one side of the branch at the end of a block.
+// isMergedTail reports whether a block only stores values that its predecessors chose, and returns.
+// Compilers make that of "out[i] = 0; return;" in an early return and "out[i] = result;" at the end.
+func (f *Func) isMergedTail(b int32) bool {
+	chosen := func(r read) bool { return r.value >= f.ssa.firstPhi && f.ssa.values[r.value].block == b }
+	for i, end := f.insts(b); i < end; i++ {
+		o := f.opcodes[i]
+		if !o.computes() && !o.endsBlock() && f.fn.Insts[i].Op.Space != isa.Param && (o != opStore || !slices.ContainsFunc(f.ssa.readsOf(i), chosen)) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.barriers.works[next] })
+}
+
+// hasOwnBarrier reports whether a barrier can be reached only through a side that the branch at the end of a block may avoid.
 func (f *Func) hasOwnBarrier(b int32, barrier int) bool {
 	return slices.ContainsFunc(f.succs.at(b), func(side int32) bool {
-		return len(f.preds.at(side)) == 1 && f.dom.dominates(side, f.blockOf[barrier])
+		return len(f.preds.at(side)) == 1 && f.dom.dominates(side, f.blockOf[barrier]) &&
+			f.need(stagePostDominators) && !f.postDom.dominates(side, b)
 	})
 }
 

@@ -221,8 +221,8 @@ func (f *Func) spreadPart(inst int, a, b Spread) (Spread, bool) {
 		return f.quotient(a, 1<<c), true
 	case o == opDiv && known && c > 0:
 		return f.quotient(a, c), true
-	case o == opShr || o == opDiv:
-		return Spread{}, true
+	case o == opShr || o == opDiv || o == opAnd && !known:
+		return Spread{}, true // it may leave nothing of the index
 	case o == opAnd && known && c&-c > 1 && (a.Stride == 1 || a.Stride == -1):
 		return f.quotient(a, c&-c), true
 	case o == opAnd && known && c > 0 && c&(c+1) == 0 && a.Stride == 1 && c >= warpSize-1,

@@ -259,7 +259,7 @@ func (f *Func) sinkOf(inst int, reg int32, computed bool) Sink {
 		}
 	}
 	switch mnemonic := in.Op.Mnemonic; {
-	case o == opStore && !computed && f.mayBePadding(inst, reg):
+	case o == opStore && !computed && f.mayBePadding(inst):
 	case o == opStore, o == opAtomic, mnemonic == "stmatrix", mnemonic == "sust", mnemonic == "wmma" && in.Op.Has(".store"):
 		return Stored
 	}
@@ -267,14 +267,13 @@ func (f *Func) sinkOf(inst int, reg int32, computed bool) Sink {
 }
 
 // mayBePadding reports whether a store of an undefined register is one that compilers make of correct
-// code: for an argument that is not used, an empty struct on the stack, or the fourth lane of a triple.
-func (f *Func) mayBePadding(inst int, reg int32) bool {
+// code: for an argument that is not used, an empty struct on the stack, or a field that was never set beside one that was.
+func (f *Func) mayBePadding(inst int) bool {
 	in := &f.fn.Insts[inst]
 	if v := f.Number(inst, &in.Args[0]).Var; in.Op.Space == isa.Param || in.Op.Width() == 1 && v != nil && v.Space == isa.Local {
 		return true
 	}
-	lanes := in.Args[1].Elems
-	return len(lanes) == 4 && findRead(lanes[:3], reg) == nil
+	return slices.ContainsFunc(in.Args[1].Elems, func(lane isa.Operand) bool { return !f.undefined.garbage[f.valueOf(inst, &lane)] })
 }
 
 // convertsHalf reports whether an instruction widens a half, and only on some paths. CUDA's headers do that in inline
