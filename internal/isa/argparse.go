@@ -118,8 +118,8 @@ func (p *argParser) typ(a *arg) Type {
 
 // A refinement collects the words after an operand that do not map to a field of arg.
 type refinement struct {
-	types                                     []Type
-	exists                                    bool
+	types                             []Type
+	exists                            bool
 	reg, constant, imm, exact, vector bool
 }
 
@@ -206,7 +206,9 @@ func traitNamed(word string) traits {
 
 func (r *refinement) apply(a arg, op *Op) arg {
 	for _, t := range slices.Backward(r.types) {
-		a.typ = t
+		if a.typ = t; E4M3 <= t && t <= E2M1x4 {
+			a.traits &^= followsType // ptxas treats the narrow floats as fixed types
+		}
 		if r.exact {
 			a.regs |= setOf(t)
 		} else {

@@ -5,6 +5,9 @@ const addressRegisters typeSet = 1<<B8 | 1<<B16 | 1<<B32 | 1<<B64 |
 	1<<U8 | 1<<U16 | 1<<U32 | 1<<U64 | 1<<S8 | 1<<S16 | 1<<S32 | 1<<S64
 
 func (a *arg) matchAddress(env *Env, o *Operand) fault {
+	if o.Kind == Sink && a.traits&mayBeSink != 0 {
+		return fault{}
+	}
 	if o.Kind != Address || len(o.Elems) == 0 || o.Flags&Indexed != 0 && a.traits&mayBeIndexed == 0 {
 		return fault{wrongKind, o, a}
 	}

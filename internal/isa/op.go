@@ -2,6 +2,7 @@ package isa
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -38,7 +39,7 @@ func Lookup(opcode *ast.Opcode) *Op {
 	}
 	if kept := withoutTolerated(op.Mnemonic, op.Modifiers); len(kept) < len(op.Modifiers) {
 		lenient := newOp(op.Text, op.Mnemonic, kept)
-		if lenient.addForms(); lenient.Known() {
+		if lenient.addForms(); lenient.Known() && strings.HasPrefix(op.Text, lenient.Name) {
 			return lenient
 		}
 	}

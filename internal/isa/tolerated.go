@@ -32,9 +32,9 @@ func mayRepeat(modifier string) bool {
 	return false
 }
 
-// overlooksType reports whether a mnemonic lets a type pass among its own.
-func overlooksType(mnemonic, modifier string) bool {
-	switch mnemonic {
+// overlooksType reports whether the instruction of a name lets a type pass among its own.
+func overlooksType(name, modifier string) bool {
+	switch name {
 	case "abs", "add", "atom", "cos", "cvt", "ex2", "fma", "lg2", "max", "min", "mul", "neg", "rcp", "red", "rsqrt",
 		"set", "setp", "sin", "sqrt", "sub", "tanh":
 		t := ParseType(modifier)
@@ -48,18 +48,17 @@ func withoutTolerated(mnemonic string, modifiers []string) []string {
 	var kept []string
 	var groups uint
 	forms := slices.DeleteFunc(slices.Clone(formsOf(mnemonic)), func(f *form) bool { return !f.named(modifiers) })
-	named, family := len(modifiers), mnemonic
+	named, name := 0, mnemonic
 	for _, f := range forms {
-		named = min(named, len(f.prefix))
-		if f.name == "red.async" {
-			family = f.name
+		if len(f.prefix) > named {
+			named, name = len(f.prefix), f.name
 		}
 	}
 	for i, m := range modifiers {
 		group := inertGroup(m)
 		switch {
 		case i < named:
-		case overlooksType(family, m), mayRepeat(m) && slices.Contains(kept, m):
+		case overlooksType(name, m), mayRepeat(m) && slices.Contains(kept, m):
 			continue
 		case group != 0 && groups&(1<<group) == 0 && !anyHas(forms, m):
 			groups |= 1 << group
