@@ -83,16 +83,22 @@ func uses(operands []Operand) (list []string) {
 
 func TestRegistersAreMarkedReadOrWritten(t *testing.T) {
 	for text, want := range map[string]string{
-		"add.s32 %b32, %b32, 1":                        "w r",
-		"ld.v2.u32 {%b32, %b32}, [%b64]":               "w w r",
-		"st.u32 global[%b32], %b32":                    "r r",
-		"setp.eq.and.s32 %pred|%pred, %b32, 0, !%pred": "w w r r",
-		"mov.b64 {%b32, _}, %b64":                      "w r",
-		"call (%b32), %b64, (%b32, %b32), targets":     "w r r r",
-		"call function, (%b32)":                        "r",
-		"add.bf16x2.unheard.of %b32, [%b64]":           "rw r",
-		"vote.any.pred %pred, %pred":                   "w r",
-		"bar.red.popc.u32 %b32, %b32, %b32, %pred":     "w r r r",
+		"add.s32 %b32, %b32, 1":                                                                         "w r",
+		"ld.v2.u32 {%b32, %b32}, [%b64]":                                                                "w w r",
+		"st.u32 global[%b32], %b32":                                                                     "r r",
+		"setp.eq.and.s32 %pred|%pred, %b32, 0, !%pred":                                                  "w w r r",
+		"mov.b64 {%b32, _}, %b64":                                                                       "w r",
+		"call (%b32), %b64, (%b32, %b32), targets":                                                      "w r r r",
+		"call function, (%b32)":                                                                         "r",
+		"add.bf16x2.unheard.of %b32, [%b64]":                                                            "rw r",
+		"vote.any.pred %pred, %pred":                                                                    "w r",
+		"bar.red.popc.u32 %b32, %b32, %b32, %pred":                                                      "w r r r",
+		"mbarrier.try_wait.b64 %pred, [%b64], %b64":                                                     "w r r",
+		"multimem.ld_reduce.add.v2.e4m3x4 {%b32, %b32}, [%b64]":                                         "w w r",
+		"suld.b.1d.b32.trap {%b16, %b16}, [%b64, {%b32}]":                                               "w w r r",
+		"tex.1d.v2.f16x2.s32 {%b32, %b32}|%pred, [%b64, %b32]":                                          "w w w r r",
+		"tcgen05.dealloc.cta_group::1.sync.aligned.b32 %b32, %b32":                                      "r r",
+		"mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%b32, %b32}, {%b32}, {%b32}, {%b32, %b32}":     "w w r r r r",
 		"wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {%b32, %b32}, %b64, %b64, %pred, 1, 1, 0, 0": "rw rw r r r",
 	} {
 		op, args := parse(t, text)

@@ -18,6 +18,9 @@ func describe(o *Operand) string {
 	case Special:
 		return fmt.Sprintf("the %d-bit special register %s", o.Type.Bits(), nameOf(o))
 	case Variable:
+		if o.Type.IsOpaque() {
+			return fmt.Sprintf("the %s %s", o.Type, names.Demangle(nameOf(o)))
+		}
 		return fmt.Sprintf("the %s variable %s", o.Space, names.Demangle(nameOf(o)))
 	case Function:
 		return "the function " + names.Demangle(nameOf(o))

@@ -255,7 +255,7 @@ func (a *arg) matchSymbol(o *Operand) reason {
 		return badInversion
 	case o.Type.IsOpaque() && a.regs.has(o.Type), o.Space == Tex && a.regs.has(TexRef):
 		return fine
-	case a.regs == 0:
+	case a.regs == 0, a.typ.IsOpaque():
 		return wrongKind
 	case o.Kind == Function:
 		if a.traits&followsType == 0 {
