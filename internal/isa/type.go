@@ -145,9 +145,11 @@ var spaceNames = [...]string{
 	Local: ".local", Const: ".const", Param: ".param", Tex: ".tex",
 }
 
-// ParseSpace returns the state space with a name such as ".global" or ".shared::cta", or Generic.
+// ParseSpace returns the state space with a name such as ".global", ".shared::cta" or ".const[2]", or Generic.
 func ParseSpace(name string) Space {
-	name, _, _ = strings.Cut(name, "::")
+	if end := strings.IndexAny(name, ":["); end >= 0 {
+		name = name[:end]
+	}
 	for s, n := range spaceNames {
 		if n == name {
 			return Space(s)

@@ -46,7 +46,7 @@ var Differences = sync.OnceValue(func() []Difference {
 		difference(`^tcgen05.*\[(global|shared)\+.* => Argument 1 of instruction 'add'`,
 			"variable+4 passes for a register, but not in the expansion of an address in tensor memory"),
 		difference(`^(v\w+|tcgen05)\..*\.x\b.* => Argument.* 'mov'`, "ptxas cannot expand some instructions if an operand is v.x"),
-		difference(` => `+Crashed+`$`, "ptxas crashes on an instruction that passes its own checks"),
+		difference(` => (`+Crashed+`|.*Internal compiler error.*)$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
 
