@@ -255,7 +255,9 @@ func (a *arg) matchSymbol(o *Operand) reason {
 		return badInversion
 	case o.Type.IsOpaque() && a.regs.has(o.Type), o.Space == Tex && a.regs.has(TexRef):
 		return fine
-	case a.regs == 0, a.typ.IsOpaque():
+	case a.typ.IsOpaque():
+		return wrongType
+	case a.regs == 0, o.Type.IsOpaque() && a.traits&bare != 0:
 		return wrongKind
 	case o.Kind == Function:
 		if a.traits&followsType == 0 {
