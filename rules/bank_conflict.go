@@ -49,7 +49,7 @@ st.shared.u32 [%r3], %r1;`,
 			}
 			found.add(lineOf(in), p.Reportf(in.Span, "%s %s of shared memory at a stride of %d bytes between threads, a bank conflict of up to %d ways",
 				nameOf(fn), describeAccess(a), stride, ways).From(in.Loc).
-				Help("pad the stride to %d bytes, or let neighboring threads use neighboring elements", stride+max(a.Size, bankWidth)))
+				Help("pad the stride to %d bytes, or let neighboring threads use neighboring elements", paddedStride(stride, a.Size)))
 		}
 	},
 }
@@ -74,6 +74,12 @@ func conflictWays(stride, size int64) int {
 		}
 	}
 	return ways
+}
+
+// paddedStride returns the next stride that is free of conflicts: an odd number of words, or of accesses if those are wider.
+func paddedStride(stride, size int64) int64 {
+	unit := max(size, bankWidth)
+	return ((stride+unit-1)/unit | 1) * unit
 }
 
 // mergedSize returns the size of an access after ptxas has merged it with those of neighboring fields, as it may.

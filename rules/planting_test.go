@@ -40,7 +40,7 @@ type tally struct{ planted, caught int }
 func TestPlantedBugs(t *testing.T) {
 	dir, rounds := *plantIn, 1
 	if dir == "" {
-		dir, rounds = testkit.Path(t, "planting"), 10
+		dir, rounds = testkit.Path(t, "analyses"), 10
 	}
 	kinds := plant.Kinds()
 	tallies := make([]tally, len(kinds))

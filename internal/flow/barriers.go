@@ -185,7 +185,7 @@ func (f *Func) barriersAhead(b int32) (x, y int, leaves []int32) {
 // Compilers make that of "out[i] = 0; return;" in an early return and "out[i] = result;" at the end.
 func (f *Func) isMergedTail(b int32) bool {
 	chosen := func(r read) bool { return r.value >= f.ssa.firstPhi && f.ssa.values[r.value].block == b }
-	for i, end := f.insts(b); i < end; i++ {
+	for i, end := f.insts(b); i < end && f.spend(1); i++ {
 		o := f.opcodes[i]
 		if !o.computes() && !o.endsBlock() && f.fn.Insts[i].Op.Space != isa.Param && (o != opStore || !slices.ContainsFunc(f.ssa.readsOf(i), chosen)) {
 			return false

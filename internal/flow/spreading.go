@@ -120,7 +120,26 @@ func (f *Func) spreadInst(inst int) Spread {
 			return s
 		}
 	}
+	if t := operandType(in); t == isa.F32 || t == isa.F64 {
+		return f.mixRegisters(inst)
+	}
 	return f.mixAll(inst, in.Args[1:])
+}
+
+// mixRegisters is mixAll for floating-point arithmetic, which is half of all code and reads no special register.
+func (f *Func) mixRegisters(inst int) Spread {
+	least, most := Uniform, Uniform
+	for _, r := range f.ssa.readsOf(inst) {
+		v := f.spreads[r.value].Variation
+		least, most = min(least, v), max(most, v)
+	}
+	switch {
+	case most == Varying:
+		return varying
+	case least == Uniform:
+		return uniform
+	}
+	return Spread{}
 }
 
 func (f *Func) spreadLoad(inst int) Spread {

@@ -85,6 +85,9 @@ func (f *Func) buildSSA() {
 	}
 }
 
+// maxOperands bounds the registers of one instruction, which are searched in turn. The widest wgmma has about 260.
+const maxOperands = 1024
+
 func (f *Func) listOperands() {
 	s, insts := &f.ssa, f.fn.Insts
 	s.values, s.reads, s.exposed = zeroed(s.values, int(firstWrite)), s.reads[:0], s.exposed[:0]
@@ -98,6 +101,7 @@ func (f *Func) listOperands() {
 		}
 		s.addOperands(in.Args, int32(i), b, in.Guard != nil)
 		s.firstRead[i+1], s.firstValue[i+1] = int32(len(s.reads)), Value(len(s.values))
+		f.failed = f.failed || len(s.readsOf(i))+len(s.values[s.firstValue[i]:]) > maxOperands
 		for _, v := range s.values[s.firstValue[i]:] {
 			s.regs[v.reg].writes++
 			s.regs[v.reg].lastBlock = b
