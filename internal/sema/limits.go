@@ -208,10 +208,12 @@ func layoutOrder(a, b *Variable) int {
 			return 0
 		case v.Owner == nil:
 			return 1
-		case v.used:
+		case v.used || v.Space == isa.Const:
 			return 2
+		case v.Owner.Entry:
+			return 3
 		}
-		return 3
+		return 4
 	}
 	return cmp.Or(rank(a)-rank(b), cmp.Compare(a.Syntax.Lo, b.Syntax.Lo))
 }

@@ -39,7 +39,8 @@ func (c *Checker) blameDeclarations() {
 			continue
 		}
 		t := c.betterType(decl)
-		if t == isa.NoType {
+		// Bits suit anything of their width, so they would also explain two separate slips.
+		if t == isa.NoType || t.IsBits() && len(misfits) == 2 && t.Bits() == c.declaredType(decl).Bits() {
 			continue
 		}
 		for _, m := range misfits {
@@ -48,6 +49,10 @@ func (c *Checker) blameDeclarations() {
 			p.help("declare %s as %s, which suits every instruction that uses it", decl.In(c.m.File.Src), t).note(decl, "it is declared here")
 		}
 	}
+}
+
+func (c *Checker) declaredType(decl ast.Span) isa.Type {
+	return c.f.Regs[slices.IndexFunc(c.f.Regs, func(r Register) bool { return r.Decl == decl })].Type
 }
 
 func (c *Checker) usesDecl(in *Inst, decl ast.Span) (uses bool) {

@@ -35,7 +35,7 @@ var specials = sync.OnceValue(func() map[string]special {
 	add(special{typ: isa.U32, vector: true, widened: true}, "tid ntid ctaid nctaid")
 	add(special{typ: isa.U64, widened: true}, "gridid")
 	add(special{typ: isa.U32}, "clock")
-	add(special{typ: isa.B32}, series("envreg%d", 0, 31))
+	add(special{typ: isa.U32}, series("envreg%d", 0, 31))
 	add(special{typ: isa.U32, gate: gate{isa: 13}}, "laneid warpid smid "+series("pm%d", 0, 3))
 	add(special{typ: isa.U32, gate: gate{20, 20}}, "nwarpid nsmid lanemask_eq lanemask_le lanemask_lt lanemask_ge lanemask_gt")
 	add(special{typ: isa.U64, gate: gate{20, 20}}, "clock64")
@@ -45,7 +45,7 @@ var specials = sync.OnceValue(func() map[string]special {
 	add(special{typ: isa.U64, gate: gate{40, 50}}, series("pm%d_64", 0, 7))
 	add(special{typ: isa.U32, gate: gate{41, 20}}, "total_smem_size dynamic_smem_size")
 	add(special{typ: isa.U32, gate: gate{50, 20}}, "clock_hi")
-	add(special{typ: isa.B32, gate: gate{76, 80}},
+	add(special{typ: isa.U32, gate: gate{76, 80}},
 		"reserved_smem_offset_begin reserved_smem_offset_end reserved_smem_offset_cap "+series("reserved_smem_offset_%d", 0, 1))
 	add(special{typ: isa.Pred, gate: gate{78, 90}}, "is_explicit_cluster")
 	add(special{typ: isa.U32, vector: true, gate: gate{78, 90}}, "clusterid nclusterid cluster_ctaid cluster_nctaid")

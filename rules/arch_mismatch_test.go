@@ -1,0 +1,46 @@
+package rules_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ptxlint/ptxlint/fatbin"
+	"github.com/ptxlint/ptxlint/internal/testkit"
+	"github.com/ptxlint/ptxlint/ptx/arch"
+)
+
+// nvcc cannot be made to mislabel an entry, so these fatbins are built here.
+func TestMislabeledEntries(t *testing.T) {
+	for _, c := range []struct {
+		kind    fatbin.Kind
+		fixture string
+		label   int
+		want    string
+	}{
+		{fatbin.PTX, "ptx/add.ptx", 80, ""},
+		{fatbin.PTX, "ptx/add.ptx", 75, `labeled sm_75, but its PTX is for sm_80 .*arch=compute_75,code=compute_75 .*CUDA_ERROR_INVALID_PTX`},
+		{fatbin.PTX, "ptx/add.ptx", 90, `on sm_80 the driver passes it over`},
+		{fatbin.Cubin, "cubin/add-12.9-sm_86.cubin", 86, ""},
+		{fatbin.Cubin, "cubin/add-12.9-sm_86.cubin", 90, `its cubin is for sm_86 .*arch=compute_90,code=sm_90 .*chooses it, and fails with CUDA_ERROR_NO_BINARY_FOR_GPU`},
+	} {
+		entry, err := fatbin.NewEntry(fatbin.Header{Kind: c.kind, Target: arch.Target{SM: c.label}}, testkit.Read(t, c.fixture), fatbin.None)
+		require.NoError(t, err)
+		var packed bytes.Buffer
+		_, err = fatbin.Write(&packed, []*fatbin.Entry{entry})
+		require.NoError(t, err)
+		path := filepath.Join(t.TempDir(), "k.fatbin")
+		require.NoError(t, os.WriteFile(path, packed.Bytes(), 0o600))
+
+		findings := run(t, "--select", "arch-mismatch", path)
+		if c.want == "" {
+			assert.Empty(t, findings)
+		} else if assert.Len(t, findings, 1) {
+			assert.Regexp(t, c.want, describe(findings[0]))
+		}
+	}
+}
