@@ -117,7 +117,7 @@ type VarDecl struct {
 	Linkage    Ident  // .extern, .visible, .weak or .common
 	Space      Ident  // .reg, .global, .param and so on
 	Bank       Number // the 2 of .const[2]
-	Align      Number // the last .align of the variable itself
+	Align      Number // of the variable itself; of several, the last, or the first that is no power of two
 	Attributes []Attribute
 	Vector     Ident    // .v2, .v4 and so on
 	Type       Ident    // any dotted word; the parser does not know which types exist
@@ -128,7 +128,7 @@ type VarDecl struct {
 // Pointer is the .ptr attribute of a kernel parameter.
 type Pointer struct {
 	Span
-	Space Ident
+	Space Ident // or an opaque type such as .texref
 	Align Number
 }
 

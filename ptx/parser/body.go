@@ -1,10 +1,6 @@
 package parser
 
-import (
-	"strings"
-
-	"github.com/ptxlint/ptxlint/ptx/ast"
-)
+import "github.com/ptxlint/ptxlint/ptx/ast"
 
 // A BodyParser reads function bodies, reusing its memory from one to the next.
 // The zero value is ready. It must not be used by several goroutines at once.
@@ -176,45 +172,6 @@ func (p *BodyParser) instruction(s *ast.Stmt) {
 	r.semicolon(`"," or ";"`)
 }
 
-// opcode reads a mnemonic and its modifiers.
-func (p *BodyParser) opcode() *ast.Opcode {
-	r := &p.r
-	lo, hi := int(r.tok.Lo), int(r.tok.Hi)
-	for at(r.src, hi) == '.' {
-		next, kind := scanDotted(r.src, hi)
-		if kind != Dotted {
-			break
-		}
-		hi = next
-	}
-	text := r.src[lo:hi]
-	if r.seek(uint32(hi)); r.tok.Kind == Dotted {
-		parts := []string{text}
-		for r.tok.Kind == Dotted && !r.is(".loc") {
-			parts = append(parts, r.take().Name)
-		}
-		text = strings.Join(parts, "")
-	}
-	if op := p.opcodes[text]; op != nil {
-		return op
-	}
-	return p.newOpcode(strings.Clone(text)) // the table outlives the source
-}
-
-func (p *BodyParser) newOpcode(text string) *ast.Opcode {
-	op := &ast.Opcode{Text: text, Index: len(p.opcodes)}
-	op.Mnemonic, _, _ = strings.Cut(text, ".")
-	for rest := text[len(op.Mnemonic):]; rest != ""; {
-		word, _, _ := strings.Cut(rest[1:], ".")
-		op.Modifiers, rest = append(op.Modifiers, rest[:1+len(word)]), rest[1+len(word):]
-	}
-	if p.opcodes == nil {
-		p.opcodes = map[string]*ast.Opcode{}
-	}
-	p.opcodes[text] = op
-	return op
-}
-
 func (p *BodyParser) declaration() ast.Decl {
 	r := &p.r
 	switch {
@@ -238,44 +195,4 @@ func (p *BodyParser) declaration() ast.Decl {
 		r.failDirective("inside a function", keywords())
 	}
 	return nil
-}
-
-// loc reads: .loc file line column [, function_name label [+ offset], inlined_at file line column].
-func (p *BodyParser) loc() *ast.Loc {
-	r := &p.r
-	if len(p.locs) == 0 {
-		p.locs = make([]ast.Loc, 32)
-	}
-	loc := &p.locs[0]
-	p.locs = p.locs[1:]
-	lo := r.take().Lo
-	loc.At = r.sourcePos()
-	if r.accept(',') {
-		r.keyword("function_name")
-		if r.tok.Kind == Dotted && !r.failed {
-			loc.Function = r.take()
-		} else {
-			loc.Function = r.name()
-		}
-		if r.accept('+') {
-			r.number()
-		}
-		r.expect(',')
-		r.keyword("inlined_at")
-		loc.Inlined, loc.InlinedAt = true, r.sourcePos()
-	}
-	loc.Span = r.from(lo)
-	return loc
-}
-
-func (r *reader) sourcePos() ast.SourcePos {
-	return ast.SourcePos{File: uint32(r.number().Value), Line: uint32(r.number().Value), Column: uint32(r.number().Value)}
-}
-
-func (r *reader) keyword(word string) {
-	if r.failed || r.text() != word {
-		r.expected(word, "")
-		return
-	}
-	r.next()
 }

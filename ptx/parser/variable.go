@@ -1,6 +1,10 @@
 package parser
 
-import "github.com/ptxlint/ptxlint/ptx/ast"
+import (
+	"math/bits"
+
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
 
 // Variables and parameters are read by hand, at every level, because bodies are full of them.
 
@@ -21,7 +25,10 @@ func (r *reader) qualifiers(d *ast.VarDecl) {
 	for r.atVariable() && !r.failed {
 		switch word := r.take(); {
 		case word.Name == ".align":
-			d.Align = r.number()
+			// A later alignment replaces an earlier one, but not one that is wrong.
+			if align := r.number(); !d.Align.Present() || bits.OnesCount64(d.Align.Value) == 1 {
+				d.Align = align
+			}
 		case word.Name == ".attribute":
 			d.Attributes = append(d.Attributes, r.attributes()...)
 		case d.Space.Name != "":
@@ -182,7 +189,8 @@ func (r *reader) pointer() *ast.Pointer {
 	p := &ast.Pointer{}
 	if r.is(".ptr") {
 		r.next()
-		if r.is(".global") || r.is(".shared") || r.is(".local") || r.is(".const") {
+		if r.is(".global") || r.is(".shared") || r.is(".local") || r.is(".const") ||
+			r.is(".texref") || r.is(".samplerref") || r.is(".surfref") {
 			p.Space = r.take()
 			r.bank(p.Space)
 		}
