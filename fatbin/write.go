@@ -2,6 +2,7 @@ package fatbin
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -34,7 +35,7 @@ func Write(w io.Writer, entries []*Entry) (int64, error) {
 // WriteTo copies the entry to w: header, payload and padding.
 func (e *Entry) WriteTo(w io.Writer) (int64, error) {
 	n, err := io.CopyN(w, io.NewSectionReader(e.r, e.Off, e.Len()), e.Len())
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = damaged(e.Off+n, "fatbin is cut short")
 	}
 	return n, err

@@ -90,7 +90,10 @@ func (fn *Function) instAt(off int) inst {
 func (fn *Function) insts() iter.Seq2[int, inst] {
 	known := fn.file.KnowsSASS()
 	return func(yield func(int, inst) bool) {
-		for off := 0; known && off+instSize <= len(fn.code) && yield(off, fn.instAt(off)); off += instSize {
+		for off := 0; known && off+instSize <= len(fn.code); off += instSize {
+			if !yield(off, fn.instAt(off)) {
+				return
+			}
 		}
 	}
 }

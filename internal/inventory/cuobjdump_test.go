@@ -28,8 +28,8 @@ func cuobjdump(t *testing.T, dir string, args ...string) string {
 }
 
 // matchCuobjdump holds the images in the sections of a file, their bytes, and the resources of each kernel to
-// cuobjdump's. It returns the inventory.
-func matchCuobjdump(t *testing.T, path string) *File {
+// cuobjdump's.
+func matchCuobjdump(t *testing.T, path string) {
 	ours, theirs := t.TempDir(), t.TempDir()
 	x, err := NewExtractor(ours)
 	require.NoError(t, err)
@@ -61,7 +61,6 @@ func matchCuobjdump(t *testing.T, path string) *File {
 		require.Equal(t, listed[i], got[i])
 	}
 	t.Logf("%d images and %d kernels of cubins compared", len(f.Images), len(got))
-	return f
 }
 
 // hashes counts the files of a folder by target, kind and content. cuobjdump leaves the f out of the name of a cubin.
