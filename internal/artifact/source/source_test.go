@@ -212,3 +212,17 @@ func BenchmarkArray(b *testing.B) {
 		Literals(text, "k.h", func([]byte) bool { return false })
 	}
 }
+
+func BenchmarkOrdinarySource(b *testing.B) {
+	text := bytes.Repeat([]byte("static int f(const char *s, size_t n) { return printf(\"%s\\n\", s) + g(n, 1); }\n"), 10_000)
+	b.Run("filtered", func(b *testing.B) {
+		for b.Loop() {
+			Literals(text, "k.h", nil)
+		}
+	})
+	b.Run("tokens", func(b *testing.B) {
+		for b.Loop() {
+			(&finder{lexer: lexer{text: text}}).run()
+		}
+	})
+}

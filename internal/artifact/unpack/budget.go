@@ -13,6 +13,9 @@ const (
 	MaxSize  = 16 << 30  // bytes in one member or stream
 	MaxRatio = 200       // decoded bytes for each stored byte, beyond Grace
 	Grace    = 128 << 20 // decoded bytes that are allowed whatever the ratio
+	// MaxBurst takes the place of Grace for a stretch in the middle of a stream that does not declare its size.
+	// Without it, a few megabytes of noise at the start would pay for gigabytes of zeros.
+	MaxBurst = 1 << 30
 )
 
 // A LimitError refuses input that is past one of the stated limits. It says nothing about damage.
@@ -90,6 +93,9 @@ type meter struct {
 	decoder io.Reader
 	stored  *counter
 	decoded int64
+	// slack is the most that the ratio has allowed beyond what was decoded. It is kept only for open-ended streams.
+	slack     int64
+	openEnded bool
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -98,6 +104,10 @@ func (m *meter) Read(p []byte) (int, error) {
 	}
 	if err := Admit(m.stored.n, m.decoded); err != nil {
 		return 0, err
+	}
+	slack := MaxRatio*m.stored.n - m.decoded
+	if m.slack = max(m.slack, slack); m.openEnded && m.slack-slack > MaxBurst {
+		return 0, Limitf("a stretch of it unpacks to more than the limit of %d times its size, plus %d bytes", MaxRatio, MaxBurst)
 	}
 	if err := m.budget.Afford(0); err != nil {
 		return 0, err

@@ -43,6 +43,7 @@ func (b *Budget) Member(m Member, free func()) (blob *Blob, err error) {
 		return nil, err
 	}
 	defer stream.Close()
+	stream.openEnded = false
 	return b.Hold(&checker{r: stream, member: m}, m.Size)
 }
 

@@ -53,7 +53,7 @@ type Stream struct {
 
 // Open starts to decode stored.
 func (b *Budget) Open(format Format, stored io.Reader) (*Stream, error) {
-	s := &Stream{meter: meter{budget: b, stored: &counter{r: stored}}, close: func() {}}
+	s := &Stream{meter: meter{budget: b, stored: &counter{r: stored}, openEnded: true}, close: func() {}}
 	in := bufio.NewReaderSize(s.stored, 32<<10)
 	var err error
 	switch format {

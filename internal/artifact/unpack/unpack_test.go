@@ -92,6 +92,20 @@ func TestHoldSpillsToATemporaryFile(t *testing.T) {
 	assert.ErrorAs(t, err, &storage)
 }
 
+// idle gives bytes without touching them.
+type idle struct{}
+
+func (idle) Read(p []byte) (int, error) { return len(p), nil }
+
+func TestNoiseAtTheStartBuysNoBomb(t *testing.T) {
+	const noise = 50 << 20
+	m := &meter{budget: NewBudget(t.Context(), noise), decoder: idle{}, stored: &counter{n: noise}, decoded: noise, openEnded: true}
+	n, err := io.Copy(io.Discard, m)
+	var limit *LimitError
+	assert.ErrorAs(t, err, &limit)
+	assert.InDelta(t, MaxBurst, n, 1<<20)
+}
+
 func TestRealSizesAreWithinTheLimits(t *testing.T) {
 	assert.NoError(t, Admit(1<<30, 4<<30), "a library of 4 GiB in a wheel")
 	assert.NoError(t, NewBudget(t.Context(), 2<<30).Afford(8<<30), "a wheel of 2 GiB")
