@@ -145,7 +145,7 @@ func (s *signature) explainGate(op *Op, env *Env, first *clause) *Problem {
 func (c *clause) subject(op *Op) string {
 	with := c.when.witnesses(op)
 	if len(with) > 0 && !strings.Contains(op.Name+".", with[0]+".") {
-		return op.Name + " with " + joinList(with, "and")
+		return op.Name + " with " + andList(with)
 	}
 	if len(c.when) == 1 && c.when[0].negated {
 		return op.Name + " without " + nounFor(c.when[0].choices)

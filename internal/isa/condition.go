@@ -5,11 +5,11 @@ import (
 	"strings"
 )
 
-// A condition is terms about a spelling that must all hold.
-type condition []term
+// A condition is tests of a spelling that must all hold.
+type condition []test
 
-// A term holds if its subject is one of the choices or, when negated, if it is none.
-type term struct {
+// A test holds if its subject is one of the choices or, when negated, if it is none.
+type test struct {
 	negated bool
 	subject byte // 0 for any modifier, 'T' for a type, 'S' for a space, 'n' for the mnemonic
 	nth     int  // which type or space, from 0
@@ -19,7 +19,7 @@ type term struct {
 func parseCondition(text string) condition {
 	var c condition
 	for word := range strings.FieldsSeq(text) {
-		var t term
+		var t test
 		word, t.negated = strings.CutPrefix(word, "!")
 		switch subject, choices, ok := strings.Cut(word, "="); {
 		case !ok:
@@ -53,10 +53,10 @@ func (c condition) holds(op *Op) bool {
 	return true
 }
 
-func (t *term) holds(op *Op) bool { return (t.witness(op) != "") != t.negated }
+func (t *test) holds(op *Op) bool { return (t.witness(op) != "") != t.negated }
 
 // witness returns the choice that the spelling has, or "".
-func (t *term) witness(op *Op) string {
+func (t *test) witness(op *Op) string {
 	candidates := op.Modifiers
 	switch t.subject {
 	case 'n':

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
@@ -112,7 +113,7 @@ func (a *arg) describe() string {
 			ways = appendNew(ways, a.elems[i].describe())
 		}
 	}
-	return orList(ways)
+	return term.Choices(ways)
 }
 
 func (a *arg) describeScalar() string {
@@ -167,11 +168,11 @@ func (a *arg) describeRange() string {
 	}
 	switch {
 	case a.step == 0:
-		return orList(parts)
+		return term.Choices(parts)
 	case parts == nil:
 		return fmt.Sprintf("a multiple of %d", a.step)
 	}
-	return fmt.Sprintf("a multiple of %d from %s", a.step, orList(parts))
+	return fmt.Sprintf("a multiple of %d from %s", a.step, term.Choices(parts))
 }
 
 // sketch gives the outline of a place: "{f32, f32}" or "[address]".

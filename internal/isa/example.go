@@ -117,6 +117,9 @@ func (w *exampleWriter) scalar(a *arg) string {
 		}
 	}
 	t := bitsOf(max(8, a.typ.Bits()))
+	if !a.regs.has(t) {
+		t = a.typ
+	}
 	if !a.regs.has(t) || w.vary() {
 		t = pick(w.rng, types)
 	}

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/term"
 )
 
 func operandProblem(o *Operand, help, format string, args ...any) *Problem {
-	p := &Problem{Kind: BadOperand, Msg: fmt.Sprintf(format, args...), Help: help}
+	p := &Problem{Kind: BadOperand, Msg: clippedf(format, args...), Help: help}
 	if o != nil && o.Syntax != nil {
 		p.Span = o.Syntax.Span
 	}
@@ -46,8 +48,8 @@ func explainOperands(op *Op, env *Env, args []Operand) *Problem {
 	if best.reason == closedGate {
 		open := func(e *Env) bool { return best.signature.open(e) && best.signature.matches(e, args) }
 		msg, help := explainClosed(env, fmt.Sprintf("%s as %s of %s", describe(best.operand), where, op.Text), open)
-		p := operandProblem(best.operand, help, "%s", msg)
-		p.Kind = Gated
+		p := operandProblem(best.operand, help, "")
+		p.Kind, p.Msg = Gated, msg
 		return p
 	}
 	if whole := &args[best.position]; best.operand != whole && whole.Kind == Vector {
@@ -83,14 +85,14 @@ func explainOperandCount(op *Op, args []Operand) *Problem {
 		shapes = append(shapes, nearest[i].sketch())
 	}
 	noun := "operands"
-	if orList(words) == "1" {
+	if term.Choices(words) == "1" {
 		noun = "operand"
 	}
 	help := "remove the operands"
 	if len(shapes) > 0 {
 		help = "it takes " + strings.Join(shapes, ", ")
 	}
-	return operandProblem(nil, help, "%s takes %s %s, but has %d", op.Text, orList(words), noun, len(args))
+	return operandProblem(nil, help, "%s takes %s %s, but has %d", op.Text, term.Choices(words), noun, len(args))
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }
@@ -163,7 +165,7 @@ func (f fault) remedy() string {
 	o, a := f.operand, f.arg
 	switch {
 	case a.shape == address && (o.Kind == Register || o.Kind == Variable):
-		return "write [" + nameOf(o) + "]"
+		return clippedf("write [%s]", nameOf(o))
 	case a.shape == label && o.Kind == Register:
 		return "for a computed branch, use brx.idx"
 	case a.shape == vector && a.count == 1 && o.Kind == Register && o.Lanes == 0:

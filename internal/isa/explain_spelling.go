@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
 )
 
 const (
-	maxListed    = 20 // keeps a list of choices to a line or two
-	maxModifiers = 32 // far more than any instruction has; bounds the search for a near spelling
+	maxListed    = 20  // keeps a list of choices to a line or two
+	maxShown     = 160 // clips names from the input
+	maxModifiers = 32  // far more than any instruction has; bounds the search for a near spelling
 )
 
 // explainSpelling says why no form of the table has a spelling.
@@ -41,11 +43,21 @@ func explainSpelling(op *Op) *Problem {
 }
 
 func modifierProblem(help, format string, args ...any) *Problem {
-	return &Problem{Kind: BadModifier, Msg: fmt.Sprintf(format, args...), Help: help}
+	return &Problem{Kind: BadModifier, Msg: clippedf(format, args...), Help: help}
+}
+
+// clippedf is fmt.Sprintf with a bound on each string, since a name or modifier may be of any length.
+func clippedf(format string, args ...any) string {
+	for i, a := range args {
+		if s, ok := a.(string); ok {
+			args[i] = term.Clip(s, maxShown)
+		}
+	}
+	return fmt.Sprintf(format, args...)
 }
 
 func explainMnemonic(op *Op) *Problem {
-	p := &Problem{Kind: UnknownInstruction, Msg: "unknown instruction " + op.Mnemonic}
+	p := &Problem{Kind: UnknownInstruction, Msg: clippedf("unknown instruction %s", op.Mnemonic)}
 	if meant := nearestMnemonic(op); meant != "" {
 		p.Help = "did you mean " + meant + "?"
 	}
@@ -78,7 +90,7 @@ func (c *clause) explain(op *Op, f *form) *Problem {
 	present := c.when.witnesses(op)
 	with := ""
 	if len(present) > 0 {
-		with = " with " + joinList(present, "and")
+		with = " with " + andList(present)
 	}
 	for _, t := range c.wanted {
 		switch {
@@ -97,11 +109,11 @@ func (c *clause) explain(op *Op, f *form) *Problem {
 	if len(present) < 2 {
 		return modifierProblem(c.help, "%s does not take %s", f.name, strings.Join(present, ""))
 	}
-	return modifierProblem(cmp.Or(c.help, "remove one of them"), "%s does not take %s with %s", f.name, present[0], joinList(present[1:], "and"))
+	return modifierProblem(cmp.Or(c.help, "remove one of them"), "%s does not take %s with %s", f.name, present[0], andList(present[1:]))
 }
 
-// explainWanted words the lack of one of the choices of a term, whose slot may be empty or taken by another.
-func (c *clause) explainWanted(op *Op, f *form, t term, with string) *Problem {
+// explainWanted words the lack of one of the choices of a test, whose slot may be empty or taken by another.
+func (c *clause) explainWanted(op *Op, f *form, t test, with string) *Problem {
 	choices := slices.DeleteFunc(slices.Clone(t.choices), func(m string) bool { return !anyHas(formsOf(op.Mnemonic), m) })
 	if len(choices) == 0 {
 		choices = t.choices
@@ -133,7 +145,8 @@ func explainExtra(op *Op, forms []*form, misses []miss) *Problem {
 	if i := slices.IndexFunc(m.extra, func(e string) bool { return !anyHas(forms, e) }); i >= 0 {
 		extra = m.extra[i]
 	}
-	help := "remove " + extra
+	shown := term.Clip(extra, maxShown)
+	help := "remove " + shown
 	instead := missingChoices(op, misses)
 	if instead == nil {
 		if p := m.explainSurplus(op, name, extra); p != nil {
@@ -142,7 +155,7 @@ func explainExtra(op *Op, forms []*form, misses []miss) *Problem {
 		instead = m.substitutes(op, extra)
 	}
 	if instead != nil {
-		help = oneOf("in place of "+extra+", use", likeType(extra, instead))
+		help = oneOf("in place of "+shown+", use", likeType(extra, instead))
 	}
 	switch known := anyHas(forms, extra); {
 	case !known && isType(extra):
@@ -182,7 +195,7 @@ func nounFor(choices []string) string {
 	case isType(choices[0]):
 		return "a type"
 	case len(choices) <= 3:
-		return orList(choices)
+		return term.Choices(choices)
 	case isSpace(choices[0]):
 		return "a state space"
 	case slices.Contains(choices, ".approx"):
@@ -194,7 +207,7 @@ func nounFor(choices []string) string {
 	case slices.Contains(choices, ".gpu"):
 		return "a scope"
 	case len(choices) <= 6:
-		return orList(choices)
+		return term.Choices(choices)
 	}
 	return "one more modifier, such as " + choices[0]
 }
@@ -203,15 +216,7 @@ func oneOf(verb string, choices []string) string {
 	if len(choices) > maxListed {
 		return fmt.Sprintf("%s %s or one of %d more", verb, strings.Join(choices[:maxListed/2], ", "), len(choices)-maxListed/2)
 	}
-	return verb + " " + orList(choices)
+	return verb + " " + term.Choices(choices)
 }
 
-// orList joins words as "a, b or c".
-func orList(words []string) string { return joinList(words, "or") }
-
-func joinList(words []string, conjunction string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " " + conjunction + " " + words[len(words)-1]
-}
+func andList(words []string) string { return term.List(words, len(words)) }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/arch"
 )
 
@@ -135,7 +136,7 @@ func explainClosed(env *Env, what string, open func(*Env) bool) (msg, help strin
 // nearestOpen returns the least change to env that is open. It keeps the target if it can, and goes
 // down in version or target only if going up does not help.
 func nearestOpen(env *Env, open func(*Env) bool) (Env, bool) {
-	newer, older := splitAt(arch.ISAs(), env.Version, arch.Version.Compare)
+	newer, older := splitAt(suggestedVersions(), env.Version, arch.Version.Compare)
 	higher, lower := splitAt(suggestedTargets(), env.Target, arch.Target.Compare)
 	try := *env
 	for _, versions := range [][]arch.Version{newer, older} {
@@ -158,6 +159,11 @@ func splitAt[T any](sorted []T, at T, compare func(T, T) int) (up, down []T) {
 	return sorted[i:], sorted[:i]
 }
 
+// suggestedVersions leaves out 5.1, which the manual does not list and no compiler writes.
+func suggestedVersions() []arch.Version {
+	return slices.DeleteFunc(arch.ISAs(), func(v arch.Version) bool { return v == arch.Version{Major: 5, Minor: 1} })
+}
+
 // suggestedTargets leaves out the targets that the manual does not list, and the old name of sm_110.
 func suggestedTargets() []arch.Target {
 	return slices.DeleteFunc(arch.Targets(), func(t arch.Target) bool { return t.SM == 21 || t.SM == 82 || t.SM == 101 })
@@ -178,5 +184,5 @@ func describeTargets(fix Env, open func(*Env) bool) string {
 			names = append(names, try.Target.String())
 		}
 	}
-	return orList(names)
+	return term.Choices(names)
 }
