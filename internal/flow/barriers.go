@@ -22,6 +22,7 @@ type barrierSearch struct {
 	barrier []int32 // the first barrier in it, or none
 	works   []bool  // it or a block after it has an effect
 	nearest []int32 // a barrier that can be the first from its start on, or none
+	paired  []bool  // its barrier stands in for one on another path
 	sides   []int32 // scratch
 }
 
@@ -40,13 +41,14 @@ func (f *Func) DivergentBarriers() []DivergentBarrier {
 		return nil
 	}
 	f.findNearest()
+	f.barriers.paired = zeroed(f.barriers.paired, f.blocks())
 	var found []DivergentBarrier
 	if d, ok := f.guardedBarrier(); ok {
 		found = append(found, d)
 	}
 	for _, b := range f.order {
 		if inst, op := f.condition(b); op != nil && f.numbers.live[b] && f.numbers.only[b] == none {
-			if barrier, last := f.skippedBarrier(b, inst, op); barrier != none {
+			if barrier, last := f.skippedBarrier(b, inst, op); barrier != none && !f.barriers.paired[f.blockOf[barrier]] {
 				found = append(found, DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier), last && f.spread(inst, op).perBlock})
 			}
 		}
@@ -156,8 +158,10 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) (barr
 	case avoidsY && !avoidsX:
 		return y, false
 	case !spread.PerWarp() && (!f.meetsAnywhere(x) || !f.meetsAnywhere(y)):
-		// Each side has a barrier of its own, which is fine for the producer and consumer warps of a pipeline.
 		return min(x, y), false
+	default:
+		// Each side has a barrier of its own, as the producer and consumer warps of a pipeline do.
+		s.paired[f.blockOf[x]], s.paired[f.blockOf[y]] = true, true
 	}
 	return none, false
 }

@@ -217,12 +217,15 @@ func (f *Func) spreadProduct(inst int, a, b Spread) Spread {
 	if a.isConstant() {
 		a, b = b, a
 	}
-	if b.isConstant() && !in.Op.Has(".hi") {
+	switch {
+	case in.Op.Has(".hi"):
+		if a.Linear && product.Variation == Varying {
+			product.Variation = Undecided // a division by a constant, which may leave nothing of the index
+		}
+	case b.isConstant():
 		product = a.scale(int64(b.start))
-	} else if product.Variation == Uniform && !in.Op.Has(".hi") {
+	case product.Variation == Uniform:
 		product = product.scale(int64(gcd(a.start, a.period)) * int64(gcd(b.start, b.period)))
-	} else if in.Op.Has(".hi") && a.Linear && product.Variation == Varying {
-		product.Variation = Undecided // a division, as below
 	}
 	if f.opcodes[inst] == opMad {
 		return product.add(f.spread(inst, &in.Args[3]))
