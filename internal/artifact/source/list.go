@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -38,6 +39,9 @@ func (c *content) addList(l *lexer, closer string, float int) (list, bool) {
 	}
 	var out list
 	for {
+		if out.count > 0 {
+			c.addPlain(l, width, &out)
+		}
 		e, ok := readElement(l, float)
 		if !ok || e.width > width {
 			return out, !ok && (l.is(e.first, closer) || e.first.kind == end) // after a final comma
@@ -45,15 +49,40 @@ func (c *content) addList(l *lexer, closer string, float int) (list, bool) {
 		if e.first.newLine || out.count == 0 {
 			c.mark(e.first.lo)
 		}
-		for i := range width {
-			c.data = append(c.data, byte(e.bits>>(8*i)))
-		}
+		c.addWord(e.bits, width)
 		out.count, out.end = out.count+1, l.off
 		if l.at(",") {
 			l.off++
 		} else if t := l.next(); !l.is(t, ",") {
 			return out, l.is(t, closer) || t.kind == end // a file that is cut short is damaged, not clean
 		}
+	}
+}
+
+func (c *content) addWord(bits uint64, width int) {
+	c.data = binary.LittleEndian.AppendUint64(c.data, bits)[:len(c.data)+width]
+}
+
+// addPlain adds the elements of the form "0x1f," that come next. Generators write little else, and reading them
+// without tokens is several times quicker (BenchmarkArray).
+func (c *content) addPlain(l *lexer, width int, out *list) {
+	for text := l.text; ; out.count++ {
+		start, newLine := l.off, false
+		for ; start < len(text) && text[start] <= ' '; start++ {
+			newLine = newLine || text[start] == '\n'
+		}
+		if start+2 >= len(text) || text[start] != '0' || text[start+1] != 'x' {
+			return
+		}
+		value, end := digits(text, start+2, 16, 2*width)
+		if end == len(text) || text[end] != ',' {
+			return
+		}
+		if newLine {
+			c.mark(start)
+		}
+		c.addWord(value, width)
+		out.end, l.off = end, end+1
 	}
 }
 

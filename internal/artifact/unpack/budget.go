@@ -15,7 +15,7 @@ const (
 	Grace    = 128 << 20 // decoded bytes that are allowed whatever the ratio
 	// MaxBurst takes the place of Grace for a stretch in the middle of a stream that does not declare its size.
 	// Without it, a few megabytes of noise at the start would pay for gigabytes of zeros.
-	MaxBurst = 1 << 30
+	MaxBurst = 512 << 20
 )
 
 // A LimitError refuses input that is past one of the stated limits. It says nothing about damage.
