@@ -19,6 +19,16 @@ func compatFile(units []*lint.Unit) compat.File {
 	return compat.NewFile(modules)
 }
 
+// eachHost makes a File hook that checks each library of an input, such as a wheel, on its own.
+func eachHost(check func(*lint.Pass, compat.File, []*lint.Unit)) func(*lint.Pass, []*lint.Unit) {
+	return func(p *lint.Pass, units []*lint.Unit) {
+		for _, host := range compatFile(units).Hosts() {
+			check(p, host, units[:len(host)])
+			units = units[len(host):]
+		}
+	}
+}
+
 // isJudged reports whether a module has a say in where its file runs. Damage is the malformed rule's to report.
 func isJudged(m compat.Member) bool { return m.Aside == "" && m.Fault == nil }
 

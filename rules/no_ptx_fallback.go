@@ -18,13 +18,7 @@ var noPTXFallback = &lint.Rule{
 		"add `+PTX` to the last entry; in `CMAKE_CUDA_ARCHITECTURES` leave `-real` off it.\n\n" +
 		"A library gets one finding for all its fatbins. Containers without kernels, code that only a scan finds, and " +
 		"linked `-rdc` code whose relocatable parts have PTX are left out.",
-	File: func(p *lint.Pass, units []*lint.Unit) {
-		start := 0
-		for _, host := range compatFile(units).Hosts() {
-			reportNoFallback(p, host, units[start:])
-			start += len(host)
-		}
-	},
+	File: eachHost(reportNoFallback),
 }
 
 func reportNoFallback(p *lint.Pass, host compat.File, units []*lint.Unit) {

@@ -18,13 +18,7 @@ var unevenCoverage = &lint.Rule{
 		"`-gencode` flags.\n\n" +
 		"A GPU counts as supported if a fatbin with kernels names it as a target. A fatbin is not reported if another one " +
 		"has its kernels for that GPU. If the host picks between architecture-specific kernels at run time, ignore this rule.",
-	File: func(p *lint.Pass, units []*lint.Unit) {
-		start := 0
-		for _, host := range compatFile(units).Hosts() {
-			reportUneven(p, host, units[start:])
-			start += len(host)
-		}
-	},
+	File: eachHost(reportUneven),
 }
 
 // A gap is the fatbins that lack the same GPUs.
@@ -69,7 +63,7 @@ func findGaps(p *lint.Pass, host compat.File) (gaps []*gap, total int) {
 	var supported []hardware.GPU
 	for i, m := range host {
 		if isJudged(m) && isShippedFatbin(m) {
-			fatbins, supported = append(fatbins, i), hardware.Merge(supported, m.Module.BuiltFor(hardware.Driver{})...)
+			fatbins, supported = append(fatbins, i), hardware.Merge(supported, m.BuiltFor(hardware.Driver{})...)
 		}
 	}
 	slices.SortFunc(supported, func(a, b hardware.GPU) int { return a.SM - b.SM })

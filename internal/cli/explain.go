@@ -45,12 +45,12 @@ An error may be a name, a number, or a message; - reads a log from standard inpu
 		}
 		gap := ""
 		for _, r := range foundRules {
-			a.out.WriteString(gap)
+			fmt.Fprint(a.out, gap)
 			manual.WriteRule(a.out, r)
 			gap = "\n\n"
 		}
 		for _, e := range foundErrors {
-			a.out.WriteString(gap)
+			fmt.Fprint(a.out, gap)
 			manual.WriteError(a.out, e)
 			gap = "\n\n"
 		}

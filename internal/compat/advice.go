@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/hardware"
+	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/arch"
 )
@@ -110,4 +111,38 @@ func toolkitsFor(gpu hardware.GPU) string {
 		return gpu.FirstDriver().CUDA.String() + " or later"
 	}
 	return ""
+}
+
+// NameKernels words up to limit of some kernels: "kernels add, scale(float*) and 7 more", or "" for none.
+func NameKernels(kernels []string, limit int) string {
+	const mostDemangled = 200 // enough to get past the instances of one template
+	seen := make(map[string]bool)
+	var shown []string
+	for _, name := range kernels {
+		if !seen[name] && len(shown) < limit && len(seen) < mostDemangled {
+			if short := shortName(name); !slices.Contains(shown, short) {
+				shown = append(shown, short)
+			}
+		}
+		seen[name] = true
+	}
+	switch len(seen) {
+	case 0:
+		return ""
+	case 1:
+		return "kernel " + shown[0]
+	}
+	return "kernels " + term.List(append(shown, make([]string, len(seen)-len(shown))...), len(shown))
+}
+
+// shortName leaves out the arguments of a signature that would fill the message.
+func shortName(name string) string {
+	const longest = 80
+	switch full := names.Demangle(name); {
+	case len(full) <= longest || full == name:
+		return term.Clip(full, 2*longest)
+	case names.IsTemplate(name):
+		return term.Clip(names.Plain(name), longest) + "<...>"
+	}
+	return term.Clip(names.Plain(name), longest) + "(...)"
 }

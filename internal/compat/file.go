@@ -206,7 +206,7 @@ func (f File) BuiltFor(oldest hardware.Driver) [][]Machine {
 	var all []hardware.GPU
 	for i, m := range f {
 		if m.Aside == "" {
-			own[i] = m.Module.BuiltFor(oldest)
+			own[i] = m.BuiltFor(oldest)
 			all = hardware.Merge(all, own[i]...)
 		}
 	}

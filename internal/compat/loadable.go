@@ -2,7 +2,6 @@ package compat
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
@@ -131,11 +130,9 @@ func (l *Loadable) SawCubin(index int, f *cubin.File) {
 	l.saw(index, c)
 }
 
-// suppliedByDriver reports whether a function is one of the system calls of the PTX interoperability guide,
-// or of those that the device runtime and ptxas's own routines are made of.
+// suppliedByDriver adds ptxas's own routines, such as __cuda_sm20_div_s64, to the functions that PTX may call.
 func suppliedByDriver(name string) bool {
-	return slices.Contains([]string{"vprintf", "malloc", "free", "__assertfail"}, name) ||
-		strings.HasPrefix(name, "__cuda_") || strings.HasPrefix(name, "cnp")
+	return sema.SuppliedByDriver(name) || strings.HasPrefix(name, "__cuda_")
 }
 
 func (l *Loadable) saw(index int, c *Content) {
@@ -153,25 +150,4 @@ func (l *Loadable) Kernels() []string {
 		}
 	}
 	return l.kernels
-}
-
-// NameKernels words some of a list of kernels: "kernels add and scale(float*)", or "" for none.
-func NameKernels(kernels []string, limit int) string {
-	seen := make(map[string]bool)
-	kernels = slices.DeleteFunc(slices.Clone(kernels), func(name string) bool {
-		again := seen[name]
-		seen[name] = true
-		return again
-	})
-	shown := make([]string, len(kernels))
-	for i, name := range kernels[:min(limit, len(kernels))] {
-		shown[i] = term.Clip(names.Demangle(name), 100)
-	}
-	switch len(kernels) {
-	case 0:
-		return ""
-	case 1:
-		return "kernel " + shown[0]
-	}
-	return "kernels " + term.List(shown, limit)
 }

@@ -124,3 +124,10 @@ func TestEachGPUGetsADriverThatExistsForIt(t *testing.T) {
 	assert.Equal(t, []string{"535"}, drivers("535", 120))
 	assert.Equal(t, []string{"", ""}, drivers("", 61, 120))
 }
+
+func TestNamingKernels(t *testing.T) {
+	long := func(n int) string { return fmt.Sprintf("_Z4gemmILi%dEEv%s", n, strings.Repeat("PKd", 8)) }
+	assert.Empty(t, NameKernels(nil, 3))
+	assert.Equal(t, "kernel scale(float*)", NameKernels([]string{"_Z5scalePf", "_Z5scalePf"}, 3))
+	assert.Equal(t, "kernels gemm<...>, add and 2 more", NameKernels([]string{long(1), long(2), "add", "mul"}, 2))
+}

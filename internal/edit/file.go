@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A Draft is the new content of a file, kept beside it under another name until Commit.
@@ -54,7 +55,10 @@ func Create(path string, perm fs.FileMode) (*Draft, error) {
 	return d, nil
 }
 
-func (d *Draft) special() bool { return d.old != nil && !d.old.Mode().IsRegular() }
+// special reports whether the target is a stream. Standard output is one even if the shell has pointed it at a file.
+func (d *Draft) special() bool {
+	return d.old != nil && (!d.old.Mode().IsRegular() || d.given == "/dev/stdout" || strings.HasPrefix(d.given, "/dev/fd/"))
+}
 
 // follow resolves symbolic links, also one whose target does not exist yet.
 func follow(path string) (string, error) {
@@ -124,7 +128,7 @@ func (d *Draft) copyOut() error {
 	if _, err := d.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	out, err := os.OpenFile(d.target, os.O_WRONLY, 0)
+	out, err := os.OpenFile(d.target, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}

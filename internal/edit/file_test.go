@@ -4,6 +4,7 @@ package edit
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -80,6 +81,15 @@ func TestPipeIsWrittenNotReplaced(t *testing.T) {
 	info, err := os.Stat(pipe)
 	require.NoError(t, err)
 	assert.Equal(t, fs.ModeNamedPipe, info.Mode().Type())
+}
+
+func TestOpenDescriptorIsAppendedTo(t *testing.T) {
+	path := original(t)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	require.NoError(t, err)
+	defer f.Close()
+	require.NoError(t, WriteFile(fmt.Sprintf("/dev/fd/%d", f.Fd()), []byte("new"), 0o666))
+	assertOnlyFile(t, path, "oldnew")
 }
 
 func TestUnwritablePaths(t *testing.T) {

@@ -1,7 +1,6 @@
 package embed
 
 import (
-	"bufio"
 	"encoding/binary"
 	"fmt"
 )
@@ -39,24 +38,24 @@ const cPostlude = `
 
 const cIncludes = "#include <stddef.h>\n#include <stdint.h>\n"
 
-func (s *Source) cSource(w *bufio.Writer) {
+func (s *Source) cSource(w output) {
 	s.cDeclarations(w)
 	s.cDefinitions(w, "")
 }
 
-func (s *Source) cHeader(w *bufio.Writer) { s.cGuarded(w, func() { s.cDeclarations(w) }) }
+func (s *Source) cHeader(w output) { s.cGuarded(w, func() { s.cDeclarations(w) }) }
 
-func (s *Source) cHeaderOnly(w *bufio.Writer) {
+func (s *Source) cHeaderOnly(w output) {
 	s.cGuarded(w, func() {
-		w.WriteString(cIncludes)
+		w.text(cIncludes)
 		s.cDefinitions(w, "static ")
 	})
 }
 
-func (s *Source) cGuarded(w *bufio.Writer, body func()) {
+func (s *Source) cGuarded(w output, body func()) {
 	fmt.Fprintf(w, "#ifndef PTXLINT_EMBED_%s_H\n#define PTXLINT_EMBED_%[1]s_H\n\n", s.arrays[0].name)
 	body()
-	w.WriteString("\n#endif\n")
+	w.text("\n#endif\n")
 }
 
 func (s *Source) cType(a *array) string {
@@ -68,8 +67,8 @@ func (s *Source) cType(a *array) string {
 
 // cDeclarations name no size, so the header stays the same when the data changes. Both languages get
 // C linkage, so that either can use what the other compiled.
-func (s *Source) cDeclarations(w *bufio.Writer) {
-	w.WriteString(cIncludes + "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
+func (s *Source) cDeclarations(w output) {
+	w.text(cIncludes + "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n")
 	for i := range s.arrays {
 		a := &s.arrays[i]
 		fmt.Fprintf(w, "\n// %s %s\nextern const %s *const %[1]s;\n", a.name, a.describe(), s.cType(a))
@@ -78,15 +77,15 @@ func (s *Source) cDeclarations(w *bufio.Writer) {
 			fmt.Fprintf(w, "extern const size_t %s; // in elements\n", a.count)
 		}
 	}
-	w.WriteString("\n#ifdef __cplusplus\n}\n#endif\n")
+	w.text("\n#ifdef __cplusplus\n}\n#endif\n")
 }
 
-func (s *Source) cDefinitions(w *bufio.Writer, linkage string) {
-	w.WriteString(cPrelude)
+func (s *Source) cDefinitions(w output, linkage string) {
+	w.text(cPrelude)
 	for i := range s.arrays {
 		a := &s.arrays[i]
 		storage := s.options.Language.extend(a.name, "storage")
-		w.WriteString("\n")
+		w.text("\n")
 		if linkage != "" {
 			fmt.Fprintf(w, "// %s %s\n", a.name, a.describe())
 		}
@@ -106,7 +105,7 @@ func (s *Source) cDefinitions(w *bufio.Writer, linkage string) {
 			fmt.Fprintf(w, "%sconst size_t %s = %d;\n", linkage, a.count, len(a.Data)/s.element.size)
 		}
 	}
-	w.WriteString(cPostlude)
+	w.text(cPostlude)
 }
 
 func (s *Source) cCast(to, value string) string {
@@ -117,30 +116,30 @@ func (s *Source) cCast(to, value string) string {
 }
 
 // cString writes text as adjacent literals, one to a line. The compiler adds the NUL.
-func cString(w *bufio.Writer, text []byte) {
-	w.WriteString("\n\"")
+func cString(w output, text []byte) {
+	w.text("\n\"")
 	piece := 0
 	for i, c := range text {
 		switch {
 		case c == '?':
-			w.WriteString(`\?`) // two of them could start a trigraph
+			w.text(`\?`) // two of them could start a trigraph
 		case simpleEscape(c) != 0:
-			w.Write([]byte{'\\', simpleEscape(c)})
+			w.bytes('\\', simpleEscape(c))
 		case c < ' ' || c > '~':
 			fmt.Fprintf(w, `\%03o`, c) // a hexadecimal escape would swallow the digits after it
 		default:
-			w.WriteByte(c)
+			w.bytes(c)
 		}
 		if piece++; (c == '\n' || piece == literalPiece) && i+1 < len(text) {
-			w.WriteString("\"\n\"")
+			w.text("\"\n\"")
 			piece = 0
 		}
 	}
-	w.WriteString("\";\n")
+	w.text("\";\n")
 }
 
 // cWords writes count little-endian words: the data, and zeros after it.
-func cWords(w *bufio.Writer, data []byte, count int) {
+func cWords(w output, data []byte, count int) {
 	const perLine = 6
 	var line [perLine*len("0x0123456789abcdef,") + 1]byte
 	for ; count > 0; count -= perLine {
@@ -154,9 +153,9 @@ func cWords(w *bufio.Writer, data []byte, count int) {
 			out = binary.BigEndian.AppendUint64(out, hexDigits(uint32(value)))
 			out = append(out, ',')
 		}
-		w.Write(append(out, '\n'))
+		w.bytes(append(out, '\n')...)
 	}
-	w.WriteString("};\n")
+	w.text("};\n")
 }
 
 // hexDigits returns the eight hexadecimal digits of n, the first in the top byte. It spreads the nibbles

@@ -156,10 +156,15 @@ func (s *Source) WriteHeader(w io.Writer) error { return write(w, s.cHeader) }
 // WriteHeaderOnly writes a C or C++ header that defines the arrays itself, for each file that includes it.
 func (s *Source) WriteHeaderOnly(w io.Writer) error { return write(w, s.cHeaderOnly) }
 
-// write runs a generator. A bufio.Writer keeps its first error, so generators check none.
-func write(w io.Writer, generate func(*bufio.Writer)) error {
-	b := bufio.NewWriterSize(w, 256<<10)
-	b.WriteString(Marker + "\n")
-	generate(b)
-	return b.Flush()
+// An output keeps its first error for Flush to return, so generators check none.
+type output struct{ *bufio.Writer }
+
+func (w output) text(s string)   { _, _ = w.WriteString(s) }
+func (w output) bytes(b ...byte) { _, _ = w.Write(b) }
+
+func write(w io.Writer, generate func(output)) error {
+	out := output{bufio.NewWriterSize(w, 256<<10)}
+	out.text(Marker + "\n")
+	generate(out)
+	return out.Flush()
 }

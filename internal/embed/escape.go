@@ -1,7 +1,6 @@
 package embed
 
 import (
-	"bufio"
 	"encoding/binary"
 	"sync"
 )
@@ -44,7 +43,7 @@ var spellings = sync.OnceValue(func() *[256]spelling {
 })
 
 // writeEscaped writes data as the inside of a Go string or a Rust byte string.
-func writeEscaped(w *bufio.Writer, data []byte) {
+func writeEscaped(w output, data []byte) {
 	const longest = 4
 	table := spellings()
 	for len(data) > 0 {

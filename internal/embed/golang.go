@@ -1,14 +1,13 @@
 package embed
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 )
 
 // golang keeps the data in a string constant, which the compiler reads hundreds of times faster than
 // a list of numbers. A string has no alignment, so it is copied once when the package starts.
-func (s *Source) golang(w *bufio.Writer) {
+func (s *Source) golang(w output) {
 	fmt.Fprintf(w, "package %s\n\nimport \"unsafe\"\n", s.options.Package)
 	for i := range s.arrays {
 		a := &s.arrays[i]
@@ -31,17 +30,17 @@ func (s *Source) golang(w *bufio.Writer) {
 }
 
 // goString writes one literal, however long: gofmt and go vet refuse a sum of very many.
-func goString(w *bufio.Writer, a *array) {
+func goString(w output, a *array) {
 	// A raw string cannot hold a backquote, and loses carriage returns.
 	raw := a.Text && !bytes.ContainsFunc(a.Data, func(r rune) bool { return r == '`' || r > '~' || r < ' ' && r != '\n' && r != '\t' })
 	if raw {
-		w.WriteByte('`')
-		w.Write(a.Data)
-		w.WriteString("` + \"")
+		w.bytes('`')
+		w.bytes(a.Data...)
+		w.text("` + \"")
 	} else {
-		w.WriteByte('"')
+		w.bytes('"')
 		writeEscaped(w, a.Data)
 	}
 	writeEscaped(w, make([]byte, a.stored()-len(a.Data)))
-	w.WriteByte('"')
+	w.bytes('"')
 }

@@ -6,7 +6,7 @@ import (
 )
 
 // nameFunctions shortens the names of private functions and keeps the alphabetical order of all functions.
-// ptxas 12.4 to 13.2 lay subroutines out in that order, among routines of their own such as __cuda_sm20_div_s16,
+// ptxas 13.2 lays subroutines out in that order, among routines of its own such as __cuda_sm20_div_s16,
 // so another order gives other machine code.
 func (r *renamer) nameFunctions() {
 	funcs := slices.Clone(r.funcs)
