@@ -72,14 +72,12 @@ func (e *Examiner) image(l *Loadable, index int) error {
 		}
 	}
 	what := err
-	if damage, ok := errors.AsType[*artifact.Damage](err); ok {
-		what = fmt.Errorf("%s (at offset %d)", damage.Msg, damage.Off)
+	if d, ok := errors.AsType[*artifact.Damage](err); ok {
+		what = fmt.Errorf("%s (at offset %d)", d.Msg, d.Off)
 	} else if _, bad := errors.AsType[*cubin.FormatError](err); !bad {
 		return err
 	}
-	l.Images[index].Content = &Content{Fault: &Fault{
-		Error: InvalidImage, Reason: fmt.Sprintf("the %s is damaged: %v", node.Kind, what), Help: damageHelp,
-	}}
+	l.Images[index].Content = &Content{Fault: damage(fmt.Sprintf("the %s is damaged: %v", node.Kind, what))}
 	return nil
 }
 
@@ -112,8 +110,12 @@ func (e *Examiner) ptx(l *Loadable, index int, data []byte) {
 	l.SawPTX(index, m)
 
 	fault := encodingFault(src, faults, l.Bare, ptxtext.LooksLikePTX(data))
-	if p := firstRefused(m); fault == nil && p != nil {
+	if fault != nil {
+		fault.early = true
+	} else if p := firstRefused(m); p != nil {
 		fault = faultAt(src, p.Span, InvalidPTX, p.Msg, p.Help)
+	} else if m.Profile == sema.CUDA {
+		fault = openCLFault(m)
 	}
 	switch {
 	case fault != nil && m.Profile == sema.OptiX:
@@ -135,6 +137,20 @@ func firstRefused(m *sema.Module) *sema.Problem {
 		aboutVersion := p.Code == sema.ArchMismatch || p.Code == sema.BadHeader && p.Span == m.VersionAt && p.Hi != 0
 		if m.IsError(&p) && (m.Profile != sema.OptiX || !aboutVersion && p.Code != sema.Limit) {
 			return &p
+		}
+	}
+	return nil
+}
+
+// openCLFault follows what was measured: ptxas takes a kernel parameter that points to shared or local
+// memory, as OpenCL's __local ones do, but the CUDA driver does not load the result.
+func openCLFault(m *sema.Module) *Fault {
+	for _, fn := range m.Funcs {
+		for _, param := range fn.Decl.Params {
+			if p := param.Pointer; fn.Entry && fn.HasBody() && p != nil && (p.Space.Name == ".shared" || p.Space.Name == ".local") {
+				return faultAt(m.File.Src, p.Span, InvalidImage, "a kernel parameter is a .ptr to "+p.Space.Name+" memory, which only OpenCL can pass",
+					"load it through OpenCL, or use .extern .shared memory in place of the parameter")
+			}
 		}
 	}
 	return nil

@@ -53,6 +53,9 @@ func TestBarePTX(t *testing.T) {
 		"anything after a NUL":         {text: valid + "\x00\x7fELF\xff"},
 		"mistake":                      {text: broken, want: InvalidPTX, line: 5},
 		"accent in a comment":          {text: valid + "// \xc3\xa9", want: InvalidPTX, line: 5},
+		"accent before the version":    {text: ".version 9.2\n.target sm_80\n// \xc3\xa9", want: InvalidPTX, line: 3},
+		"OpenCL's local pointer":       {text: header + ".entry k(.param .u64 .ptr .shared p) { ret; }", want: InvalidImage, line: 4},
+		"global pointer":               {text: header + ".entry k(.param .u64 .ptr .global p) { ret; }"},
 		"byte order mark":              {text: "\xef\xbb\xbf" + valid, want: InvalidImage},
 		"empty":                        {want: InvalidImage},
 		"source code":                  {text: "__global__ void k() {}", want: InvalidImage},
@@ -118,6 +121,7 @@ func TestDamage(t *testing.T) {
 		_, o := judgeBytes(t, "k", c.data, Options{}, machine(t, 90, ""))
 		require.Len(t, o.Results, 1, name)
 		assert.Equal(t, c.want, o.Results[0].Error, name)
+		assert.Equal(t, c.want != "", o.Results[0].Damaged, name)
 	}
 }
 
@@ -125,7 +129,9 @@ func TestUnlinkedCubin(t *testing.T) {
 	data := testkit.Read(t, "cubin/caller-13.2-sm_90-rdc.cubin")
 	_, o := judgeBytes(t, "k", data, Options{}, machine(t, 90, ""))
 	assert.Equal(t, NotFound, o.Results[0].Error)
-	assert.Contains(t, o.Results[0].Reason, "twice(float)")
+	_, o = judgeBytes(t, "k", testkit.Read(t, "cubin/globals-13.2-sm_90-rdc.cubin"), Options{}, machine(t, 90, ""))
+	assert.Equal(t, InvalidImage, o.Results[0].Error)
+	assert.False(t, o.Results[0].Damaged)
 	_, o = judgeBytes(t, "k", data, Options{Relocatable: true}, machine(t, 90, ""))
 	assert.Equal(t, SASS, o.Verdict)
 }

@@ -40,7 +40,7 @@ func Describe(m *artifact.Module, o Options) *Loadable {
 	// Stray bytes after a whole container are damage too, but no driver reads them.
 	if m.Damaged {
 		if _, err := fatbin.Read(m.Node.Reader(), 0, m.Node.Size); err != nil {
-			l.Fault = &Fault{Error: InvalidImage, Reason: "the fatbin is damaged: " + err.Error(), Help: damageHelp}
+			l.Fault = damage("the fatbin is damaged: " + err.Error())
 		}
 	}
 	return l
@@ -50,12 +50,17 @@ func Describe(m *artifact.Module, o Options) *Loadable {
 func Lost(d *artifact.Damage) *Loadable {
 	reason := fmt.Sprintf("it is damaged: %s (at offset %d)", d.Msg, d.Off)
 	return &Loadable{
-		Module: Module{Fault: &Fault{Error: InvalidImage, Reason: reason, Help: damageHelp}},
+		Module: Module{Fault: damage(reason)},
 		Source: &artifact.Module{Node: d.Node, Damaged: true},
 	}
 }
 
-const damageHelp = "build or fetch the file again; the driver takes no length, and may crash on it"
+func damage(reason string) *Fault {
+	return &Fault{
+		Error: InvalidImage, Reason: reason, Damaged: true, early: true,
+		Help: "build or fetch the file again; the driver takes no length, and may crash on it",
+	}
+}
 
 // ImageOf describes an image without reading it.
 func ImageOf(node *artifact.Node) Image {
@@ -117,17 +122,32 @@ func (l *Loadable) SawCubin(index int, f *cubin.File) {
 	for _, fn := range f.Kernels() {
 		c.Kernels = append(c.Kernels, fn.Name)
 	}
-	for _, ref := range f.Undefined {
-		// Measured: the load succeeds if it is lazy, and the error then comes from cuModuleGetFunction.
-		if f.Relocatable && !l.options.Relocatable && ref.Function && !suppliedByDriver(ref.Name) && c.Fault == nil {
-			c.Fault = &Fault{
-				Error:  NotFound,
-				Reason: "the cubin calls " + term.Clip(names.Demangle(ref.Name), 200) + ", which it does not define",
-				Help:   "link it first with nvcc -dlink or nvJitLink; if that happens later, pass --relocatable",
-			}
-		}
+	if f.Relocatable && !l.options.Relocatable {
+		c.Fault = unlinkedFault(f)
 	}
 	l.saw(index, c)
+}
+
+// unlinkedFault follows what was measured: a relocatable cubin loads as it is only if its code refers to no
+// variable and calls nothing undefined. If loading is lazy, the error comes from cuModuleGetFunction.
+func unlinkedFault(f *cubin.File) *Fault {
+	fault := func(err Error, format, name string) *Fault {
+		return &Fault{
+			Error: err, Reason: fmt.Sprintf(format, term.Clip(names.Demangle(name), 200)),
+			Help: "link it first with nvcc -dlink or nvJitLink; if that happens later, pass --relocatable",
+		}
+	}
+	for _, ref := range f.Undefined {
+		if !ref.Function || !suppliedByDriver(ref.Name) {
+			return fault(NotFound, "the cubin refers to %s, which it does not define", ref.Name)
+		}
+	}
+	for _, v := range f.Variables {
+		if len(f.Users(v)) > 0 {
+			return fault(InvalidImage, "the cubin is relocatable, and only the linker can give its variable %s an address", v.Name)
+		}
+	}
+	return nil
 }
 
 // suppliedByDriver adds ptxas's own routines, such as __cuda_sm20_div_s64, to the functions that PTX may call.

@@ -54,6 +54,10 @@ type Fault struct {
 	Reason string
 	Help   string
 	Line   int // in PTX, or 0
+	// Damaged says that the bytes are not a whole image. The driver may crash on them instead of giving Error.
+	Damaged bool
+
+	early bool // the driver meets it before it looks at the version and the target
 }
 
 // A Module is what a driver is asked to load: a fatbin or a bare image.

@@ -171,7 +171,7 @@ func isaDriver(isa arch.Version) hardware.Driver {
 }
 
 func (j *judge) loadsCubin(img *Image, content *Content) bool {
-	if content.Fault != nil && content.Fault.Error == InvalidImage {
+	if content.Fault != nil && content.Fault.early {
 		return j.sound(content.Fault)
 	}
 	if own := (Image{Kind: Cubin, Target: cmp.Or(content.Target, img.Target)}); own.Target.SM != 0 && !own.Suits(j.GPU) {
@@ -198,9 +198,9 @@ func (j *judge) mislabeled(err Error, label, target arch.Target) bool {
 	})
 }
 
-// compilesPTX has the measured order: is it text at all, the version, the target, then everything else.
+// compilesPTX has the measured order: is it ASCII text at all, the version, the target, then everything else.
 func (j *judge) compilesPTX(img *Image, content *Content) bool {
-	if content.Fault != nil && content.Fault.Error == InvalidImage {
+	if content.Fault != nil && content.Fault.early {
 		return j.sound(content.Fault)
 	}
 	if !j.readsISA(cmp.Or(content.ISA, img.ISA)) {

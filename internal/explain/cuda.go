@@ -55,6 +55,7 @@ func loadErrors() []*Error {
 				askNative, "driver-too-old"),
 			cause("The PTX starts with a byte order mark or is in UTF-16, as PowerShell's > writes it.", askLint, "encoding"),
 			cause("The file is cut short or damaged, or was read in text mode.", askLint, "malformed"),
+			cause("The cubin was built with -rdc=true and never linked, or the PTX is OpenCL's and has __local parameters.", askNative),
 			cause("It is something else: CUDA source, OptiX-IR, an empty buffer, or a file name passed to cuModuleLoadData.", "ptxlint inspect FILE"),
 		},
 	}, {
