@@ -130,8 +130,8 @@ func (j *judge) coveredByRange(r *ast.Var, name ast.Ident) {
 		note(name.Span, "%s is declared here", name.Name).help("remove the first declaration, or rename it")
 }
 
-func (j *judge) declaredTwice(name ast.Ident, first ast.Span) *Problem {
-	return j.report(Duplicate, name.Span, "%s is declared twice", shown(name.Name)).
+func (j *judge) declaredTwice(name ast.Ident, first ast.Span) {
+	j.report(Duplicate, name.Span, "%s is declared twice", shown(name.Name)).
 		note(first, "the first declaration is here").help("remove one, or rename it")
 }
 

@@ -89,7 +89,7 @@ func (c *Checker) decorate(o *isa.Operand) {
 // selector applies the .x of a vector. The selectors of video instructions, such as .b0, are for isa to judge.
 func (c *Checker) selector(o *isa.Operand) {
 	selector, name := o.Syntax.Text, nameOf(o).Text
-	lane := len(selector) == 2 && strings.Contains("xyzwrgba", selector[1:])
+	lane := len(selector) == 2 && strings.ContainsAny(selector, "xyzwrgba")
 	o.Selector = selector
 	switch {
 	case o.Kind == isa.Unknown:

@@ -169,7 +169,7 @@ func TestFunctionsWithErrorsAreDamaged(t *testing.T) {
 func TestOneMistakeIsOneProblem(t *testing.T) {
 	src := string(testkit.Read(t, "ptx/add.ptx"))
 	for _, edit := range [][2]string{
-		{".version", ".verison"}, {".target sm_80", ""}, {".target sm_80", ".target sm80"}, {".address_size 64", ".address_size 46"},
+		{".version", ".vrsn"}, {".target sm_80", ""}, {".target sm_80", ".target sm80"}, {".address_size 64", ".address_size 46"},
 		{".reg .b64", ".reg .b32"}, {".reg .b64", ".reg .b63"}, {".reg .b64", ".local .b64"}, {".reg .b64", "// "}, {".reg .b64", ".reg b64"},
 		{"%rd<", "%rx<"}, {"%rd<", "%rd<2>; // "}, {".reg .pred", ".reg .b32"},
 		{".param .u64", ".param .u46"}, {".param .u64", ".param"}, {"_param_0,", "_param_0"}, {".entry", ".entyr"}, {"\n{", "\n"}, {"\n}", "\n"},

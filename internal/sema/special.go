@@ -66,10 +66,10 @@ func lookupSpecial(name string) (special, bool) {
 // typeIn returns the type that s has as the source of an instruction.
 func (s special) typeIn(op *isa.Op) isa.Type {
 	if s.widened && len(op.Types) > 0 {
-		switch bits := op.Types[len(op.Types)-1].Bits(); {
-		case bits == 16:
+		switch op.Types[len(op.Types)-1].Bits() {
+		case 16:
 			return isa.U16
-		case bits == 32:
+		case 32:
 			return isa.U32
 		}
 	}

@@ -108,7 +108,7 @@ func (j *judge) variableType(word ast.Ident) isa.Type {
 
 func typeHelp(word string, t isa.Type) string {
 	width := t.Bits()
-	if stem, n, ok := splitNumber(word); ok && t == isa.NoType && len(stem) == 2 && strings.Contains("bsui", stem[1:]) {
+	if stem, n, ok := splitNumber(word); ok && t == isa.NoType && len(stem) == 2 && strings.ContainsAny(stem, "bsui") {
 		width = int(min(n, 1<<16))
 	}
 	if width > 0 && width <= maxVectorBits {
