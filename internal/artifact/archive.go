@@ -104,11 +104,11 @@ func (l *lister) tar(r io.Reader, stream *unpack.Stream) {
 	members := tar.NewReader(r)
 	for !l.done {
 		h, err := members.Next()
-		if err == io.EOF && stream != nil {
+		if errors.Is(err, io.EOF) && stream != nil {
 			_, err = io.Copy(io.Discard, r) // the checksum comes last
 		}
 		if h == nil {
-			if err != nil && err != io.EOF {
+			if err != nil && !errors.Is(err, io.EOF) {
 				l.fail(l.classifyAt(offset(), err))
 			}
 			return

@@ -64,12 +64,12 @@ func (l *lister) container(c *fatbin.Container, o origin) *Node {
 }
 
 // emitContainer yields the damage in a container, if it has any, and then the container with the entries read.
-func (l *lister) emitContainer(child *Node, c *fatbin.Container, damage error) bool {
+func (l *lister) emitContainer(child *Node, c *fatbin.Container, damage error) {
 	if damage != nil && !l.fail(child.classify(damage)) {
-		return false
+		return
 	}
 	child.images = child.entryNodes(c)
-	return l.emit(child)
+	l.emit(child)
 }
 
 // entryNodes returns the nodes for the entries of c, which is n's content. The result is not nil.

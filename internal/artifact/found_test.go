@@ -41,6 +41,11 @@ func TestScannedFindsComeAfterSectionsAndDecode(t *testing.T) {
 	}
 }
 
+func TestBinaryThatStartsLikeTextIsScanned(t *testing.T) {
+	data := slices.Concat(bytes.Repeat([]byte("# an installer\n"), 100), testkit.Read(t, "fatbin/add-lz4.fatbin"))
+	assert.Equal(t, []string{"f!fatbin[0] scan" + usual}, outline(open(t, "f", data).Root))
+}
+
 func TestWhatEmbedWritesIsReadBack(t *testing.T) {
 	ptx := testkit.Read(t, "ptx/add.ptx")
 	files := []embed.File{
@@ -73,7 +78,7 @@ func TestWhatEmbedWritesIsReadBack(t *testing.T) {
 }
 
 func array(name string, data []byte) string {
-	return fmt.Sprintf("unsigned char %s[] = {\n%s};\n", name, strings.ReplaceAll(strings.Trim(fmt.Sprint(data), "[]"), " ", ","))
+	return fmt.Sprintf("unsigned char %s[] = {\n%s};\n", name, strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", data), "[]"), " ", ","))
 }
 
 func TestLiterals(t *testing.T) {

@@ -19,7 +19,16 @@ const (
 
 // literals lists the arrays and strings of source code that hold GPU code.
 func (l *lister) literals() {
-	finds, err := l.findLiterals()
+	sample, err := l.head(textSample)
+	if err != nil {
+		l.fail(l.classify(err))
+		return
+	}
+	if bytes.IndexByte(bytes.TrimRight(sample, "\x00"), 0) >= 0 && !source.IsUTF16(sample) { // binary data with a header of text
+		l.scan(nil, scanData)
+		return
+	}
+	finds, err := l.findLiterals(sample)
 	if err != nil {
 		l.fail(err)
 		return
@@ -62,12 +71,11 @@ func unpaddedSize(kind Kind, data []byte) int64 {
 	return size
 }
 
-func (n *Node) findLiterals() ([]source.Find, error) {
+func (n *Node) findLiterals(sample []byte) ([]source.Find, error) {
+	if n.Size == int64(len(sample)) {
+		return findInText(sample, n.Name), nil
+	}
 	if n.Size > largeText {
-		sample, err := n.head(textSample)
-		if err != nil {
-			return nil, n.classify(err)
-		}
 		if len(findInText(sample, n.Name)) == 0 && !bytes.Contains(sample, []byte(".version ")) {
 			return nil, nil
 		}

@@ -80,7 +80,11 @@ func (p *progress) draw() {
 	if in == nil || p.midLine {
 		return
 	}
-	line := fmt.Sprintf("%.0f s, %s, %s: ", time.Since(p.start).Seconds(), term.Count(p.modules.Load(), "module"), term.Size(p.bytes.Load()))
+	line := fmt.Sprintf("%.0f s", time.Since(p.start).Seconds())
+	if modules := p.modules.Load(); modules > 0 {
+		line += fmt.Sprintf(", %s, %s", term.Count(modules, "module"), term.Size(p.bytes.Load()))
+	}
+	line += ": "
 	path := term.Escape(in.Reading())
 	if extra := len(line) + len(path) - (p.width - 1); extra > 0 { // the end of a path says most
 		path = "..." + strings.ToValidUTF8(path[min(len(path), extra+len("...")):], "")

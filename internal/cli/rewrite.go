@@ -124,7 +124,6 @@ func (j *rewriteJob) rewrite(w *walk, in *artifact.Input, op rewrite.Operation) 
 	}
 	defer plan.Close()
 	result := &shrink.Result{File: in.Root.Name, Report: plan.Report}
-	w.progress.add(plan.CodeBefore)
 	switch {
 	case plan.Empty() && !in.Named:
 		return nil, nil

@@ -28,7 +28,7 @@ func literal(data []byte) content {
 func copyOf(r io.ReaderAt, off, size int64) content {
 	return content{size, func(w io.Writer) error {
 		_, err := io.CopyN(w, io.NewSectionReader(r, off, size), size)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return errors.New("the input became shorter while it was read")
 		}
 		return err

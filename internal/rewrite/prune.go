@@ -1,10 +1,11 @@
 package rewrite
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/fatbin"
@@ -20,13 +21,20 @@ import (
 // Prune returns the operation that keeps, in each fatbin, the image that each of the GPUs would use, and with
 // fallback the PTX that a future GPU would compile. LTO-IR and unknown entries stay: they are not for the driver.
 func Prune(gpus []hardware.GPU, fallback bool) Operation {
-	return &pruner{gpus: gpus, fallback: fallback}
+	p := &pruner{gpus: gpus, fallback: fallback, buffers: make(chan []byte, pruneBuffers)}
+	for range pruneBuffers {
+		p.buffers <- nil
+	}
+	return p
 }
+
+// pruneBuffers keeps the memory of a prune near twice the largest image, however many processors there are.
+const pruneBuffers = 2
 
 type pruner struct {
 	gpus     []hardware.GPU
 	fallback bool
-	buffers  sync.Pool // of *[]byte
+	buffers  chan []byte // one for each image in memory
 }
 
 // image leaves a bare image alone: whoever loads it by name would miss it.
@@ -54,6 +62,11 @@ func (p *pruner) entries(container *artifact.Node, images []*artifact.Node, r *R
 			kept = append(kept, image.Entry)
 		}
 	}
+	if len(kept) < len(images) {
+		if err := p.checkImages(images); err != nil {
+			return nil, err
+		}
+	}
 	relocatable := host.HoldsRelocatable(container.Section)
 	if len(without) == 0 && !relocatable {
 		return kept, nil
@@ -79,22 +92,58 @@ func (p *pruner) kernels(images []*artifact.Node) ([]string, error) {
 		return nil, nil
 	}
 	image := slices.MinFunc(images, func(a, b *artifact.Node) int { return cmp.Compare(a.Size, b.Size) })
-	buf, ok := p.buffers.Get().(*[]byte)
-	if !ok {
-		buf = new([]byte)
+	var names []string
+	err := p.read(image, func(data []byte) (err error) {
+		if image.Kind == artifact.PTX {
+			names = ptxKernels(data)
+		} else {
+			names, err = cubinKernels(data)
+		}
+		return err
+	})
+	return names, err
+}
+
+// checkImages decodes the images of a fatbin, so that a sound one is never removed in favor of a damaged one.
+func (p *pruner) checkImages(images []*artifact.Node) error {
+	for _, image := range images {
+		if !isLoadable(image) {
+			continue
+		}
+		err := p.read(image, func(data []byte) (err error) {
+			if image.Kind == artifact.Cubin {
+				_, err = cubin.Length(bytes.NewReader(data), int64(len(data)))
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
 	}
-	defer p.buffers.Put(buf)
-	data, err := image.Decode(*buf)
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+// read calls use with a decoded image. A format that is too old or too new to read is no error: it is only copied.
+func (p *pruner) read(image *artifact.Node, use func([]byte) error) error {
+	buf := <-p.buffers
+	defer func() { p.buffers <- buf }()
+	if need := int(min(image.Size, artifact.MaxImageSize)); cap(buf) < need {
+		buf = make([]byte, max(need, 2*cap(buf)))
 	}
-	*buf = data
-	if image.Kind == artifact.PTX {
-		return ptxKernels(data), nil
+	data, err := image.Decode(buf)
+	if err == nil {
+		err = inFile(image, use(data))
 	}
+	if errors.Is(err, errors.ErrUnsupported) {
+		return nil
+	}
+	return err
+}
+
+func cubinKernels(data []byte) ([]string, error) {
 	f, err := cubin.Parse(data)
 	if err != nil {
-		return nil, inFile(image, err)
+		return nil, err
 	}
 	var names []string
 	for _, kernel := range f.Kernels() {

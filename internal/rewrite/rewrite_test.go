@@ -106,7 +106,10 @@ func TestRewritesAreDeterministicAndIdempotent(t *testing.T) {
 
 func TestDamagedInputIsRefused(t *testing.T) {
 	fatbin, library := testkit.Read(t, "fatbin/add-lineinfo.fatbin"), testkit.Read(t, "host/libkernels.so")
+	stream := testkit.Read(t, "fatbin/add-zstd.fatbin")
+	clear(stream[len(stream)-400:][:100])
 	for name, data := range map[string][]byte{
+		"stream":  stream,
 		"fatbin":  fatbin[:len(fatbin)-100],
 		"library": library[:len(library)-100],
 		"member":  testkit.Zip(t, file{Name: "good", Data: fatbin}, file{Name: "bad", Data: fatbin[:500]}),

@@ -9,7 +9,7 @@ import (
 )
 
 // spoolMemory is how much new content is kept in memory.
-const spoolMemory = 32 << 20
+const spoolMemory = 16 << 20
 
 // A spool keeps new content from when it is made until it is written: in memory, and then in a temporary file.
 type spool struct {
@@ -39,6 +39,9 @@ func (s *spool) record(write func(io.Writer) error) (*content, error) {
 // Write appends. Only record calls it.
 func (s *spool) Write(p []byte) (n int, err error) {
 	n = min(len(p), spoolMemory-len(s.memory))
+	if len(s.memory)+n > max(cap(s.memory), spoolMemory/16) { // grow once, not by steps that leave garbage
+		s.memory = append(make([]byte, 0, spoolMemory), s.memory...)
+	}
 	s.memory = append(s.memory, p[:n]...)
 	if n < len(p) && s.file == nil {
 		if s.file, err = unpack.NewTempFile(); err != nil {

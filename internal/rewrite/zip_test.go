@@ -76,7 +76,7 @@ func TestSignedArchiveIsRefused(t *testing.T) {
 func TestStoredMemberWithABadChecksumIsRefused(t *testing.T) {
 	fatbin := testkit.Read(t, "fatbin/add-none.fatbin")
 	archive := testkit.Zip(t, file{Name: "k", Data: fatbin, Stored: true})
-	archive[bytes.Index(archive, fatbin)+len(fatbin)-700] ^= 1
+	archive[bytes.Index(archive, []byte("ld.param"))] = 'L'
 	_, err := plan(t, archive, pruneFor(t, "90", false))
 	assert.ErrorContains(t, err, "does not match its checksum")
 }

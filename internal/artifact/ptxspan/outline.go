@@ -180,7 +180,8 @@ func (o *outline) conversion(i int) bool {
 		return false
 	}
 	verb := strings.TrimLeft(strings.TrimLeft(string(o.text[i+1:i+1+n]), "0123456789"), "lhz")
-	if len(verb) > 1 || !strings.Contains("sdiuxXfgvc", verb) || verb == "" && !isDigit(o.text[i+n]) {
+	isVerb := len(verb) == 1 && strings.ContainsAny(verb, "sdiuxXfgvc")
+	if isOperand := verb == "" && isDigit(o.text[i+n]); !isVerb && !isOperand {
 		return false
 	}
 	name := o.text[i : i+1+n]

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
@@ -123,7 +124,7 @@ func (p *probe) measure(length int64) (int64, bool) {
 	if p.cost += size; err == nil {
 		p.err = unpack.Limitf("the zstd frame of %d bytes at offset %d decodes to more than the limit of %d", length, p.off, limit)
 	}
-	return size, err == io.EOF
+	return size, errors.Is(err, io.EOF)
 }
 
 // targetOf returns the target of the cubin that starts with head. ABI 8 keeps the suffix out of the ELF header, but
