@@ -117,6 +117,8 @@ func (f *File) addVariable(index uint32) error {
 		v.Space = Constant
 	case strings.HasPrefix(name, sharedPrefix) && !strings.HasPrefix(name, sharedPrefix+"reserved."):
 		v.Space = Shared
+	case name == ".nv_debug.shared" && s.size > 0: // declared outside a function, in a relocatable file; dynamic arrays have no size
+		v.Space = Shared
 	default:
 		return nil // parameters and other things that the toolkit made
 	}

@@ -158,3 +158,11 @@ func TestPromotion(t *testing.T) {
 		}
 	}
 }
+
+func TestSharedVariableOutsideFunctions(t *testing.T) {
+	const source = ".version 8.4\n.target sm_80\n.address_size 64\n.visible .shared .align 4 .b8 tile[64];\n.entry k() { st.shared.u32 [tile], 1; }"
+	f, _, _ := assemble(t, [2]string{"13.2", "sm_90"}, source, "--compile-only")
+	require.Len(t, f.Variables, 1)
+	assert.Equal(t, "tile shared", f.Variables[0].Name+" "+f.Variables[0].Space.String())
+	assert.EqualValues(t, 64, f.Variables[0].Size)
+}
