@@ -22,7 +22,7 @@ func sass(t *testing.T, ptxas, src string, relocatable bool) [][]byte {
 	dir := t.TempDir()
 	in, out := filepath.Join(dir, "k.ptx"), filepath.Join(dir, "k.cubin")
 	require.NoError(t, os.WriteFile(in, []byte(src), 0o600))
-	args := []string{"-arch=sm_120", in, "-o", out}
+	args := []string{"-arch=sm_100f", in, "-o", out}
 	if relocatable {
 		args = append(args, "-c")
 	}
