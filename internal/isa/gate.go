@@ -14,10 +14,8 @@ import (
 type Env struct {
 	Version     arch.Version
 	Target      arch.Target
-	AddressSize int  // 32 or 64
 	MapF64      bool // .target has map_f64_to_f32
 	Independent bool // .target has texmode_independent
-	Kernel      bool // the instruction is in an .entry
 }
 
 // A Gate is a condition on the ISA version and the target. The zero Gate is always open.

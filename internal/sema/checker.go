@@ -79,7 +79,6 @@ func (c *Checker) Func(m *Module, fn *Function) *Func {
 
 func (c *Checker) start(m *Module, fn *Function, statements int) {
 	c.judge = judge{m: m, env: m.env, symbol: fn.Name}
-	c.env.Kernel = fn.Entry
 	fn.Summary = Summary{}
 	c.summary = &fn.Summary
 	f := &c.f

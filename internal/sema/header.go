@@ -179,14 +179,13 @@ func (d *declarer) oldTarget() {
 }
 
 func (d *declarer) addressSize(size *ast.AddressSize) {
-	d.env.AddressSize = 64
 	if size == nil {
 		return
 	}
 	d.m.AddressSizeAt = size.Span
 	d.needs(size.Span, ".address_size", gate{isa: 23})
 	if bits := size.Bits.Value; bits == 32 || bits == 64 {
-		d.m.AddressSize, d.env.AddressSize = int(bits), int(bits)
+		d.m.AddressSize = int(bits)
 	} else {
 		d.report(BadHeader, size.Bits.Span, ".address_size must be 32 or 64, not %d", bits).help("use 64")
 	}

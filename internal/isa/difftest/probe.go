@@ -22,7 +22,7 @@ type Header struct {
 func (h Header) String() string { return h.Version.String() + " " + h.Target.String() }
 
 func (h Header) env() *isa.Env {
-	return &isa.Env{Version: h.Version, Target: h.Target, AddressSize: 64, Kernel: true}
+	return &isa.Env{Version: h.Version, Target: h.Target}
 }
 
 // A Probe is one instruction, without its semicolon, under one header.
