@@ -1,3 +1,4 @@
+//nolint:misspell // RELA is the name of an ELF section type
 package rewrite
 
 import (
