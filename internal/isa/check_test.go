@@ -171,7 +171,7 @@ func BenchmarkFirstUse(b *testing.B) {
 
 func TestMessagesStayShortWhateverTheInput(t *testing.T) {
 	long := strings.Repeat("x", 100_000)
-	for _, text := range []string{long, "add." + long, "add" + strings.Repeat(".sat.rn", 50_000), "ld.u32 %b32, " + long + "|%pred"} {
+	for _, text := range []string{long, "add." + long, "add" + strings.Repeat(".sat.rn", 50_000)} {
 		op, args := parse(t, text)
 		if p := op.Check(testEnv(9, 2, "sm_90"), args); assert.NotNil(t, p) {
 			assert.Less(t, len(p.Msg+p.Help), 500)

@@ -142,7 +142,7 @@ func (f fault) explain(op *Op, where string) *Problem {
 
 func (f fault) explainSelector(op *Op, where string) *Problem {
 	if f.arg.selectors == nil {
-		return operandProblem(f.operand, "remove "+f.operand.Selector, "%s of %s takes no selector", where, op.Text)
+		return operandProblem(f.operand, clippedf("remove %s", f.operand.Selector), "%s of %s takes no selector", where, op.Text)
 	}
 	help := oneOf("use", f.arg.selectors)
 	if f.operand.Selector == "" {
