@@ -54,7 +54,7 @@ type stored struct {
 }
 
 func scan(f *sema.Func) *body {
-	s := &scanner{values: newValues(f), causes: map[string]int{}, stored: map[*sema.Variable]stored{}}
+	s := &scanner{values: newValues(f), causes: map[string]int{}}
 	if f.Summary.Damaged { // a lost label or branch could make anything look live
 		s.live = make([]bool, len(f.Insts))
 		s.liveInlined = s.live
@@ -155,7 +155,8 @@ func (s *scanner) parseCall(in *sema.Inst) (c callSyntax) {
 }
 
 func (s *scanner) scanCall(in *sema.Inst) {
-	defer clear(s.stored)
+	params := s.stored
+	s.stored = nil
 	c := s.parseCall(in)
 	made := call{Place: s.place(), callee: c.callee, conditional: !s.liveInlined[s.at], passes: dynamic}
 	if c.callee == nil {
@@ -173,7 +174,7 @@ func (s *scanner) scanCall(in *sema.Inst) {
 		for i := range c.args {
 			arg := stored{s.of(s.at, &c.args[i]), s.maskOf(&c.args[i])}
 			if c.args[i].Kind == isa.Variable {
-				arg = s.stored[s.fn.Var(&c.args[i])]
+				arg = params[s.fn.Var(&c.args[i])]
 			}
 			made.passes, made.masks = min(made.passes, arg.known), append(made.masks, arg.mask)
 		}
@@ -193,14 +194,8 @@ func (s *scanner) noteStore(in *sema.Inst) {
 	eachLeaf(in.Args[1:], func(op *isa.Operand) { arg.known = min(arg.known, s.of(s.at, op)) })
 	if earlier, again := s.stored[param]; again { // the fields of a structure
 		arg = stored{known: min(arg.known, earlier.known)}
+	} else if s.stored == nil {
+		s.stored = map[*sema.Variable]stored{}
 	}
 	s.stored[param] = arg
-}
-
-// paramOf returns the .param variable that a load or store names in the operand at an index, or nil.
-func (s *scanner) paramOf(in *sema.Inst, index int) *sema.Variable {
-	if in.Op.Space != isa.Param || len(in.Args) != 2 || len(in.Args[index].Elems) == 0 || in.Args[index].Elems[0].Kind != isa.Variable {
-		return nil
-	}
-	return s.fn.Var(&in.Args[index].Elems[0])
 }

@@ -49,7 +49,7 @@ func (s *scanner) checkBarrier(in *sema.Inst) {
 	}
 	// The OptiX guide forbids them all, but the compiler knows only the older spellings and the reductions.
 	result, verdict := Accepted, "which OptiX compiles but does not support"
-	if op.Has(".red") || op.Mnemonic == "bar" && !op.Has(".cta") {
+	if op.Has(".red") && s.used(in) || op.Mnemonic == "bar" && (op.Has(".red") || !op.Has(".cta")) {
 		result, verdict = InvalidInput, "which OptiX refuses"
 	}
 	s.fault("barrier"+string(result), false, func() Problem {
@@ -69,7 +69,7 @@ func (s *scanner) checkAddresses(in *sema.Inst) {
 		escapes = in.Op.Space == isa.Global || in.Op.Space == isa.Param ||
 			in.Op.Space == isa.Generic && s.of(s.at, &in.Args[0].Elems[0]) == dynamic
 	}
-	if !escapes || len(s.fn.Summary.Taken) == 0 {
+	if !escapes || len(in.Args) < 2 || len(s.fn.Summary.Taken) == 0 {
 		return
 	}
 	var taken *sema.Function

@@ -26,12 +26,11 @@ type values struct {
 }
 
 type register struct {
-	writes     int32
-	firstWrite int32
-	lastWrite  int32
-	read       bool
-	written    bool // so far in the pass
-	known      knowledge
+	writes    int32
+	lastWrite int32
+	read      bool
+	written   bool // so far in the pass
+	known     knowledge
 }
 
 func newValues(f *sema.Func) *values {
@@ -48,9 +47,7 @@ func newValues(f *sema.Func) *values {
 			r := &v.regs[op.ID]
 			r.read = r.read || op.Flags&isa.Read != 0
 			if op.Flags&isa.Written != 0 {
-				if r.writes, r.lastWrite = r.writes+1, int32(i); r.writes == 1 {
-					r.firstWrite = int32(i)
-				}
+				r.writes, r.lastWrite = r.writes+1, int32(i)
 			}
 		})
 	}
@@ -102,7 +99,7 @@ func (v *values) of(i int, op *isa.Operand) knowledge {
 		if v.fn.Regs[op.ID].Role == sema.FuncParam {
 			return argument
 		}
-		if r.writes > 0 && int(r.lastWrite) >= i { // carried round a loop
+		if r.writes > 0 && int(r.lastWrite) >= i { // carried round a loop; OptiX keeps even one that never runs
 			return dynamic
 		}
 		return r.known
@@ -112,7 +109,7 @@ func (v *values) of(i int, op *isa.Operand) knowledge {
 		switch x := v.fn.Var(op); {
 		case x.Role == sema.FuncParam:
 			return argument
-		case x.Role == sema.KernelParam || x.Owner == nil && !x.Initialized():
+		case x.Role == sema.KernelParam || x.Owner == nil:
 			return dynamic
 		}
 	}
@@ -131,27 +128,18 @@ func (v *values) result(i int) knowledge {
 	switch {
 	case in.Op.HasType(isa.Pred) && (in.Op.Mnemonic == "and" || in.Op.Mnemonic == "or"):
 		return earliest
-	case in.Op.Mnemonic == "setp" && len(in.Args) == 3 && v.startsAtBound(i, &in.Args[1], &in.Args[2]):
-		return constant
+	case in.Op.Class == isa.Load && v.loadsPartOfScalar(in):
+		return dynamic
 	case in.Op.Class.Pure() || in.Op.Class == isa.Load:
 		return latest
 	}
 	return dynamic
 }
 
-// startsAtBound knows the test of a loop that may never run, as a debug build leaves it for i < 0.
-func (v *values) startsAtBound(i int, counter, bound *isa.Operand) bool {
-	counter, _ = v.source(counter)
-	bound, _ = v.source(bound)
-	if counter.Kind != isa.Register || v.regs[counter.ID].writes < 2 || bound.Kind != isa.Int {
-		return false
-	}
-	first := &v.fn.Insts[v.regs[counter.ID].firstWrite]
-	if first.Op.Mnemonic != "mov" || len(first.Args) != 2 {
-		return false
-	}
-	start, _ := v.source(&first.Args[1])
-	return start.Kind == isa.Int && start.Value == bound.Value && int(v.regs[counter.ID].lastWrite) > i
+// loadsPartOfScalar knows how nvcc reads a bool: one byte of a 32-bit parameter. OptiX does not fold that.
+func (v *values) loadsPartOfScalar(load *sema.Inst) bool {
+	param := v.paramOf(load, 1)
+	return param != nil && !param.IsArray() && int64(load.Op.Width()) < param.Size
 }
 
 // reached returns which instructions stay when the conditions known at or before a stage are folded.
@@ -234,4 +222,12 @@ func (v *values) source(op *isa.Operand) (*isa.Operand, *sema.Inst) {
 		op = &def.Args[1]
 	}
 	return op, nil
+}
+
+// paramOf returns the .param variable that a load or store names in the operand at an index, or nil.
+func (v *values) paramOf(in *sema.Inst, index int) *sema.Variable {
+	if in.Op.Space != isa.Param || len(in.Args) != 2 || len(in.Args[index].Elems) == 0 || in.Args[index].Elems[0].Kind != isa.Variable {
+		return nil
+	}
+	return v.fn.Var(&in.Args[index].Elems[0])
 }

@@ -108,6 +108,10 @@ func (j *job) explain(at string) {
 	} else if j.damaged && !j.module.Damaged {
 		j.add(malformed, "%s, although it loaded this time", j.Predicted.Reason).Help(damageHelp)
 	}
+	if j.Status == Loaded && j.failsLater() {
+		places.put(j.add(loadWarning, "the module compiles, but no pipeline will link it"), j.Predicted.Line).
+			Note(ast.Span{}, "%s", j.Predicted.Reason).Help("%s", j.Predicted.Help)
+	}
 	if j.Compared() && !j.Agrees() {
 		j.add(wrongPrediction, "ptxlint predicted %s, but %s %s", predictedWords(j.Predicted), j.API.who(), j.outcomeWords()).
 			Help("this is a fault in ptxlint, not in the module: please report it, with the output of --format json")
@@ -167,8 +171,11 @@ func (r *Report) missing(name string) *lint.Diagnostic {
 			kernels = append(kernels, k.Name)
 		}
 	}
+	if slices.Contains(kernels, name) {
+		return finding(launchFailed, node, "%s is an OptiX program, which only a pipeline can run", name).About(name).Help("leave out --launch")
+	}
 	d := finding(missingEntry, node, "no module has an entry named %s", name).About(name)
-	if i := slices.IndexFunc(kernels, func(k string) bool { return k != name && names.Base(k) == name }); i >= 0 {
+	if i := slices.IndexFunc(kernels, func(k string) bool { return names.Base(k) == name }); i >= 0 {
 		return d.Help(`it is mangled as %s: declare it extern "C", or look it up by that name`, kernels[i])
 	} else if kind, ok := optix.KindOf(name); ok && kind.Callable() {
 		return d.Help("nvcc drops a callable program unless it compiles with -rdc=true")

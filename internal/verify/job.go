@@ -71,11 +71,18 @@ func (v *Verifier) prepare(m *artifact.Module) (*job, error) {
 	return j, v.prepareCUDA(j, kernels)
 }
 
+const unlinked = "it is relocatable, and has to be linked first"
+
 func (j *job) skip(why string) { j.Status, j.Why = Skipped, why }
 
 func (v *Verifier) prepareCUDA(j *job, kernels []string) (err error) {
 	if j.Node.Kind == artifact.Offload {
 		j.skip("clang's offload section is for its linker, and no driver reads it")
+		return nil
+	}
+	// Driver 580 crashed on one such module of NCCL.
+	if j.module.Relocatable && j.Node.Found == artifact.Section {
+		j.skip(unlinked)
 		return nil
 	}
 	r := &j.request

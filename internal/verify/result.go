@@ -83,13 +83,18 @@ func (r *Result) Compared() bool {
 func (r *Result) Agrees() bool {
 	p := r.Predicted
 	switch {
-	case r.API == OptiX && p.Error == compat.Error(optix.LinkError):
-		return true // creating a module does not come to that step
+	case r.failsLater():
+		return true
 	case r.API == OptiX || r.Error == nil:
 		// Which error OptiX gives depends on which of its passes comes first to a module with several faults.
 		return (p.Verdict == compat.Fail) == (r.Error != nil)
 	}
 	return p.Error.Code() == r.Error.Code // the runtime has other names for the driver's numbers
+}
+
+// failsLater reports whether the predicted error is of a step that creating an OptiX module does not come to.
+func (r *Result) failsLater() bool {
+	return r.Predicted != nil && r.Predicted.Error == compat.Error(optix.LinkError)
 }
 
 // A Report is all that a run found.

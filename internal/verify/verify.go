@@ -14,7 +14,6 @@ import (
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/compat"
-	"github.com/ptxlint/ptxlint/internal/gpu"
 	"github.com/ptxlint/ptxlint/internal/hardware"
 	"github.com/ptxlint/ptxlint/internal/lint"
 	"github.com/ptxlint/ptxlint/ptx/arch"
@@ -160,10 +159,6 @@ func (v *Verifier) record(j *job, answer *reply) error {
 	j.Status, j.Library, j.Log, j.Time, j.Kernels = Loaded, answer.Library, answer.Log, answer.Time, answer.Kernels
 	if answer.Err != nil {
 		j.Status, j.Error, j.Kernels = Failed, answer.Err.Refusal, nil
-	}
-	if j.Status == Failed && compat.LinkedLater(j.module) && (gpu.IsNotFound(j.Error) || strings.Contains(j.Log, "Unresolved extern")) {
-		j.Status, j.Error, j.Why = Skipped, nil, "it is relocatable, and has to be linked first"
-		return nil
 	}
 	for _, name := range answer.Found {
 		v.found[name] = true
