@@ -53,7 +53,7 @@ func (v *Verifier) prepare(m *artifact.Module) (*job, error) {
 	if predicted.Entry >= 0 {
 		j.Image, content = m.Images[predicted.Entry], cmp.Or(j.loadable.Images[predicted.Entry].Content, content)
 		j.Target = j.loadable.Images[predicted.Entry].Target
-		j.damaged = j.damaged || j.Image.Kind == artifact.Cubin && content.Fault != nil && content.Fault.Error == compat.InvalidImage
+		j.damaged = j.damaged || content.Fault != nil && content.Fault.Damaged
 	}
 	if v.API == Auto {
 		if j.API = Driver; content.OptiX || m.Node.Kind == artifact.OptiXIR {
