@@ -34,6 +34,7 @@ type child struct {
 	output *os.File
 	read   int64
 
+	used      bool // it has answered for a module
 	sawNewPTX bool // it has refused PTX as too new
 }
 

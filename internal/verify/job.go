@@ -48,12 +48,14 @@ func (v *Verifier) prepare(m *artifact.Module) (*job, error) {
 		return nil, err
 	}
 	predicted := j.loadable.Predict(v.machine())
-	j.Predicted, j.damaged = &predicted, m.Damaged
+	j.Predicted, j.damaged, j.unlinked = &predicted, m.Damaged, m.Relocatable
 	content := &compat.Content{}
 	if predicted.Entry >= 0 {
 		j.Image, content = m.Images[predicted.Entry], cmp.Or(j.loadable.Images[predicted.Entry].Content, content)
 		j.Target = j.loadable.Images[predicted.Entry].Target
 		j.damaged = j.damaged || content.Fault != nil && content.Fault.Damaged
+		// A whole cubin has a fault only if it is relocatable.
+		j.unlinked = j.unlinked || j.Image.Kind == artifact.Cubin && content.Fault != nil && !content.Fault.Damaged
 	}
 	if v.API == Auto {
 		if j.API = Driver; content.OptiX || m.Node.Kind == artifact.OptiXIR {

@@ -26,6 +26,9 @@ func parseLog(log string) []logLine {
 	translating := false // OptiX gives the reasons for this failure as bare lines
 	for text := range strings.Lines(log) {
 		text, _, _ = strings.Cut(text, "No source location available")
+		if first, _, several := strings.Cut(text, "), "); several && strings.Contains(first, "Called from: ") {
+			text = text[:len(first)+1] // it lists every call
+		}
 		text = strings.TrimSpace(text)
 		l, ok := parseLogLine(text)
 		if !ok && translating {
@@ -63,9 +66,10 @@ func parseLogLine(text string) (l logLine, ok bool) {
 	return l, true
 }
 
-// isFiller reports whether a line only repeats that something went wrong.
+// isFiller reports whether a line only repeats that something went wrong, or is about our own options.
 func isFiller(text string) bool {
-	return text == "" || text == "Ptx assembly aborted due to errors" || strings.HasPrefix(text, "get symbol failed")
+	return text == "" || text == "Ptx assembly aborted due to errors" || strings.HasPrefix(text, "get symbol failed") ||
+		strings.HasPrefix(text, "Requested debug level")
 }
 
 // optixPrograms returns the programs that OptiX says it has compiled, in order of name.

@@ -26,7 +26,8 @@ var logs = map[string][]logLine{
 	"Warning: Slow. No source location available. More.\nWarning: Slow. No source location available.\nInfo: Module Statistics\n\tpayload values : 0": {
 		{false, 0, "Slow"},
 	},
-	"Error: Function f is not supported. Called from: main (No source location available.)": {{true, 0, "Function f is not supported. Called from: main"}},
+	"Error: Function f is not supported. Called from: main (No source location available.)":        {{true, 0, "Function f is not supported. Called from: main"}},
+	"Error: No f. Called from: main (a.cu:1:2), main (a.cu:3:4)\nWarning: Requested debug level X": {{true, 0, "No f. Called from: main (a.cu:1:2)"}},
 	"": nil,
 }
 

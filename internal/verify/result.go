@@ -68,6 +68,7 @@ type Result struct {
 	Aside compat.Aside
 
 	damaged  bool
+	unlinked bool // it is relocatable
 	loadable *compat.Loadable
 	refusal  []*lint.Diagnostic // findings that count unless the module is set aside
 	findings []*lint.Diagnostic
@@ -85,8 +86,9 @@ func (r *Result) Agrees() bool {
 	switch {
 	case r.failsLater():
 		return true
-	case r.API == OptiX || r.Error == nil:
-		// Which error OptiX gives depends on which of its passes comes first to a module with several faults.
+	case r.API == OptiX || r.unlinked || r.Error == nil:
+		// With several faults, the error depends on which of OptiX's passes comes first, or on which kernel
+		// of an unlinked module the driver loads first.
 		return (p.Verdict == compat.Fail) == (r.Error != nil)
 	}
 	return p.Error.Code() == r.Error.Code // the runtime has other names for the driver's numbers

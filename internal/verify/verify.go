@@ -130,9 +130,13 @@ func (v *Verifier) try(ctx context.Context, j *job) error {
 	answer, err := ask[reply](ctx, c, v.Timeout, &j.request)
 	if err != nil {
 		v.Close()
+		// An earlier module may have spoiled the process. Only a crash in a fresh one is this module's fault.
+		if c.used && j.Kernel == "" && errors.As(err, new(*crashError)) {
+			return v.retry(ctx, j)
+		}
 		return j.lost(err, v.Timeout)
 	}
-	j.Output = c.printed()
+	c.used, j.Output = true, c.printed()
 	tooNew := answer.Err != nil && answer.Err.Refusal != nil && answer.Err.Refusal.Code == codeUnsupportedPTX
 	// Measured on driver 580: after PTX that is too new, the same error is given for PTX that breaks a limit on
 	// shared or constant memory. A fresh process tells the truth.
@@ -141,12 +145,17 @@ func (v *Verifier) try(ctx context.Context, j *job) error {
 		v.Close()
 	}
 	if stale {
-		if err := v.start(ctx); err != nil {
-			return err
-		}
-		return v.try(ctx, j)
+		return v.retry(ctx, j)
 	}
 	return v.record(j, answer)
+}
+
+// retry tries a module again in a fresh child, which gives no cause for a third try.
+func (v *Verifier) retry(ctx context.Context, j *job) error {
+	if err := v.start(ctx); err != nil {
+		return err
+	}
+	return v.try(ctx, j)
 }
 
 func (v *Verifier) record(j *job, answer *reply) error {

@@ -36,12 +36,17 @@ func TestMain(m *testing.M) {
 func openFake(setup) (greeting, handler) {
 	device := gpu.Device{Name: "fake", SM: 90}
 	hello := greeting{System: gpu.System{CUDA: arch.Version{Major: 13}, Devices: []gpu.Device{device}}, Device: device}
+	poisoned := false
 	return hello, func(r *request) *reply {
 		says := func(word string) bool { return bytes.Contains(r.Image, []byte("// "+word)) }
 		out := &reply{Log: strconv.Itoa(os.Getpid()), Spoiled: says("spoil")}
 		switch {
 		case says("crash"):
 			os.Exit(3)
+		case says("poison"):
+			poisoned = true
+		case poisoned:
+			os.Exit(4)
 		case says("babble"):
 			os.Stdout.WriteString("\x03not gob")
 		case says("hang"):
@@ -89,6 +94,13 @@ func TestChildIsKeptUntilItFails(t *testing.T) {
 	assert.Equal(t, 5, r.Count(Loaded))
 	assert.Equal(t, r.Results[0].Log, r.Results[1].Log)
 	assert.NotEqual(t, r.Results[3].Log, r.Results[4].Log)
+}
+
+func TestCrashIsNotBlamedOnTheNextModule(t *testing.T) {
+	r, err := verifyAll(t.Context(), t, time.Minute, ptx("poison"), ptx("a"))
+	require.NoError(t, err)
+	assert.Empty(t, rulesOf(r))
+	assert.NotEqual(t, r.Results[0].Log, r.Results[1].Log)
 }
 
 func TestHangIsAFinding(t *testing.T) {
