@@ -102,6 +102,7 @@ func (a *Analysis) Finish(o Options) []Problem {
 	kept := a.kept()
 	a.checkTarget()
 	a.checkPrograms()
+	a.checkSignatures()
 	a.checkVariables()
 	a.checkParams(o.Params)
 	a.checkBodies(kept)

@@ -69,6 +69,14 @@ func TestRefusalIsTheOneThatOptiXGives(t *testing.T) {
 	assert.Nil(t, Refusal(problems))
 }
 
+// This is no case of the rule, because the hardware tests compile those.
+func TestProgramWithParameters(t *testing.T) {
+	_, problems := check(".entry __miss__a(.param .f32 x) { ret; } .visible .func __direct_callable__b(.param .f32 x) { ret; }")
+	require.Len(t, problems, 1)
+	assert.Equal(t, "__miss__a", problems[0].Symbol)
+	assert.Equal(t, Accepted, problems[0].Result)
+}
+
 // chain returns a program that reaches a fault through so many helpers.
 func chain(depth int) string {
 	var b strings.Builder

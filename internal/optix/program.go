@@ -104,6 +104,20 @@ func (a *Analysis) checkPrograms() {
 	a.report(p)
 }
 
+// checkSignatures warns of a program that takes arguments. OptiX mostly compiles it, but driver 580
+// crashed within 150 tries each time that one was compiled over and over.
+func (a *Analysis) checkSignatures() {
+	for _, fn := range a.module.Funcs {
+		if kind, ok := programKind(fn); ok && !kind.Callable() && len(fn.Params) > 0 {
+			a.report(Problem{
+				Code: Unsupported, Span: nameAt(fn), Symbol: fn.Name, Result: Accepted,
+				Msg:  fmt.Sprintf("the %s program %s has parameters, which nothing passes and which can crash OptiX", kind, fn.Name),
+				Help: "remove them, and pass the values in the launch parameters or the SBT record",
+			})
+		}
+	}
+}
+
 // nearProgram points p at fn, if that was probably meant to be a program.
 func nearProgram(fn *sema.Function, p Problem) (Problem, bool) {
 	if !fn.HasBody() {
