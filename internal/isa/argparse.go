@@ -206,9 +206,7 @@ func traitNamed(word string) traits {
 
 func (r *refinement) apply(a arg, op *Op) arg {
 	for _, t := range slices.Backward(r.types) {
-		if a.typ = t; E4M3 <= t && t <= E2M1x4 {
-			a.traits &^= followsType // ptxas treats the narrow floats as fixed types
-		}
+		a.typ = t
 		if r.exact {
 			a.regs |= setOf(t)
 		} else {

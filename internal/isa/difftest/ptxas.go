@@ -87,7 +87,7 @@ func (p *Ptxas) run(h Header, texts []string, batch []int, verdicts []string) (f
 		}
 	}
 	for line := range strings.Lines(output) {
-		if _, message, found := strings.Cut(line, " : "); found && !strings.Contains(line, "warning") {
+		if _, message, found := strings.Cut(line, " : "); found && (strings.Contains(line, " error ") || strings.Contains(line, " fatal ")) {
 			return strings.TrimSpace(message), nil
 		}
 	}
