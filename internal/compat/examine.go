@@ -114,7 +114,11 @@ func (e *Examiner) ptx(l *Loadable, index int, data []byte) {
 		fault.early = true
 	} else if p := firstRefused(m); p != nil {
 		fault = faultAt(src, p.Span, InvalidPTX, p.Msg, p.Help)
-	} else if m.Profile == sema.CUDA {
+		// Measured: PTX from nvcc -rdc=true compiles, and then fails as a relocatable cubin does.
+		if p.Code == sema.UnresolvedExtern && l.Source.Relocatable {
+			fault.Error = NotFound
+		}
+	} else if m.Profile == sema.CUDA && !m.Narrow { // for 32-bit PTX, the JIT's refusal comes first
 		fault = openCLFault(m)
 	}
 	switch {

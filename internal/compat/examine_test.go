@@ -55,6 +55,7 @@ func TestBarePTX(t *testing.T) {
 		"accent in a comment":          {text: valid + "// \xc3\xa9", want: InvalidPTX, line: 5},
 		"accent before the version":    {text: ".version 9.2\n.target sm_80\n// \xc3\xa9", want: InvalidPTX, line: 3},
 		"OpenCL's local pointer":       {text: header + ".entry k(.param .u64 .ptr .shared p) { ret; }", want: InvalidImage, line: 4},
+		"32-bit OpenCL":                {text: ".version 5.0\n.target sm_50\n.address_size 32\n.entry k(.param .u32 .ptr .shared p) { ret; }", want: InvalidPTX},
 		"global pointer":               {text: header + ".entry k(.param .u64 .ptr .global p) { ret; }"},
 		"byte order mark":              {text: "\xef\xbb\xbf" + valid, want: InvalidImage},
 		"empty":                        {want: InvalidImage},

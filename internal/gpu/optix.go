@@ -87,7 +87,7 @@ func (c *Context) OpenOptiX(newest arch.Version) (*OptiX, error) {
 }
 
 func (o *OptiX) queryTable(newest arch.Version) error {
-	var err error = unavailable("OptiX %s is older than 7.0", newest)
+	err := unavailable("OptiX %s is older than 7.0", newest)
 	for _, o.abi = range optixABIs {
 		o.Version = arch.Version{Major: o.abi.major, Minor: o.abi.minor}
 		if newest != (arch.Version{}) && newest.Less(o.Version) {

@@ -120,11 +120,12 @@ func (j *job) explain(at string) {
 
 // explainFailure names the error in the first finding, and adds what the prediction knows of its cause.
 func (j *job) explainFailure(at string, places *places) {
-	if len(j.refusal) > 0 {
+	switch {
+	case len(j.refusal) > 0:
 		j.refusal[0].Note(ast.Span{}, "%v", j.Error)
-	} else if at != "" {
+	case at != "":
 		j.refusal = append(j.refusal, finding(loadFailed, j.Node, "%s does not load: %v", names.Demangle(at), j.Error).About(at))
-	} else {
+	default:
 		j.refusal = append(j.refusal, finding(loadFailed, j.Node, "%v", j.Error))
 	}
 	if first, p := j.refusal[0], j.Predicted; p != nil && p.Verdict == compat.Fail && j.Agrees() && first.Excerpt == nil {

@@ -38,9 +38,10 @@ type job struct {
 func (v *Verifier) prepare(m *artifact.Module) (*job, error) {
 	j := &job{Result: &Result{Node: m.Node, API: v.API}, module: m}
 	profile := sema.CUDA
-	if v.API == Auto {
+	switch v.API {
+	case Auto:
 		profile = sema.Auto
-	} else if v.API == OptiX {
+	case OptiX:
 		profile = sema.OptiX
 	}
 	var err error
