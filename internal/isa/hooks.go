@@ -116,7 +116,7 @@ func expanded(op *Op, _ *Env, args []Operand) *Problem {
 			return operandProblem(o, "list its lanes in braces", "operand %d is %s, which %s does not take", i+1, describe(o), op.Text)
 		case o.Kind == Vector:
 			for j := range o.Elems {
-				if e := &o.Elems[j]; e.Kind == Special || e.Kind == Variable || e.Type == Pred {
+				if e := &o.Elems[j]; e.Kind == Special && !op.Has(".red") || e.Kind == Variable || e.Type == Pred {
 					return operandProblem(e, "use an ordinary register",
 						"an element of operand %d is %s, which %s does not take", i+1, describe(e), op.Text)
 				}

@@ -33,7 +33,7 @@ var Differences = sync.OnceValue(func() []Difference {
 			"ptxas lets a texture or surface pass for an address in most instructions, and then fails in some of its expansions"),
 		difference(`^(red|atom).*f16.*\{.*\b(1|0f3F800000)\b.* => Arguments mismatch`,
 			"ptxas takes a constant beside registers in any vector, except in some places of a vector of half-precision values"),
-		difference(`^(w?mma|[ls][dt]matrix|tex|tcgen05|multimem)\..* => (Call argument|Type of argument|Parsing error|Result discard|Sink|Read-only|.*instruction '(mov|add|sub|cvt|_mma)')`,
+		difference(`^(w?mma|[ls][dt]matrix|tex|tcgen05|multimem)\..* => (Call argument|Type of argument|Parsing error|Result discard|Sink|Read-only|.*instruction '(mov|add|sub|cvt|ld|st|_mma)')`,
 			"ptxas expands these instructions on some targets, and then refuses what passes on others: _, constants, predicates, "+
 				"special registers and variables in a vector"),
 		difference(`^(w?mma|wgmma)\.\S*\.(b1|[su][24]|bf16|bf16x2|tf32|popc|v[248]|kind::mx\w+)\b.* => (Incorrect instruction type|Unexpected (number of )?instruction types|Illegal reduction|Argument vector size|Multiple|Vector type too large|Feature '\.(tf32|bf16)')`,
@@ -56,6 +56,12 @@ var Differences = sync.OnceValue(func() []Difference {
 		difference(`^tcgen05.*\[(global|shared)\+.* => Argument 1 of instruction 'add'`,
 			"variable+4 passes for a register, but not in the expansion of an address in tensor memory"),
 		difference(`^(v\w+|tcgen05)\..*\.x\b.* => Argument.* 'mov'`, "ptxas cannot expand some instructions if an operand is v.x"),
+		difference(`^(wmma\.mma|multimem\.st)\..*\{1[,}].* => Arguments mismatch`, "ptxas takes no constant in a vector of sub-byte or 8-bit values in these"),
+		difference(`^cp\.async\.bulk.*\[%b16\] => Argument 3`, "ptxas takes a 16-bit register in the place of the barrier for a multicast mask"),
+		difference(`^red\.async.*(%f32|0f3F800000) => Type of argument`, "ptxas expands red.async to a call, whose integer parameter takes no float"),
+		difference(`^st\.bulk.*(\[\w+\+4\]|\.x).* => `, "ptxas cannot expand st.bulk if an operand is variable+4 or v.x"),
+		difference(`^tex.*cube.*, %b32 => Feature 'offset operand'`, "ptxas overlooks an offset on a cube texture, but still applies its gate"),
+		difference(`^(tex|tld4).*\[[^,]+, [^,{]+, \{.* => `, "the table errs towards silence on the length of vectors after a sampler, which ptxas checks only in part"),
 		difference(` => (`+Crashed+`|.*Internal compiler error.*)$`, "ptxas crashes on an instruction that passes its own checks"),
 	}
 })
