@@ -86,12 +86,12 @@ func withoutOverlooked(op *Op) *Op {
 }
 
 // overlook returns the modifiers that the form does not overlook, and the N of a .vN that it does.
-// ptxas overlooks .vN only if it agrees with the first vector, and a format only after those of A and B.
+// ptxas overlooks .vN only if it agrees with the first vector, and a format other than .bf16 only after those of A and B.
 func (f *form) overlook(modifiers []string) (kept []string, lanes int) {
 	types := 0
 	for _, m := range modifiers {
 		t := ParseType(m)
-		tooEarly := f.name == "mma" && t != NoType && types < 3
+		tooEarly := f.name == "mma" && t != NoType && t != BF16 && types < 3
 		if tooEarly || f.has(m) || !f.overlooks(m) {
 			if kept = append(kept, m); t != NoType {
 				types++
