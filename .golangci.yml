@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [toolkit, hardware]
+  build-tags: [toolkit, hardware, libs]
   allow-parallel-runners: true
 linters:
   default: standard
