@@ -18,7 +18,8 @@ var uninitializedGlobal = &lint.Rule{
 	Severity: lint.Note,
 	Summary:  "a module-level variable that has no value when it is read",
 	Doc: "In plain CUDA a `.global` variable without an initializer is zero. That gets a note if the module reads it " +
-		"and can never write it, unless the CUDA runtime registers the module or it is linked later.\n\n" +
+		"and can never write it, unless the CUDA runtime registers the module or it is linked later. An address that " +
+		"is stored or passed on counts as a write.\n\n" +
 		"OptiX 7 and later drop the initializer of a scalar `double`, which then reads 0 with no message. This was " +
 		"measured with OptiX 9, where a `float`, a `long long` and an array of `double` keep their values. It is a warning.\n\n" +
 		"OptiX 4 and 5 can fail with `Unitialized global found` (so spelled), naming no variable. The warning lists " +
@@ -84,13 +85,19 @@ func reportAlwaysZero(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]sema
 	for _, v := range m.Vars {
 		use := uses[v]
 		writtenElsewhere := p.Unit.LinkedLater() && v.Linkage != sema.Internal || slices.Contains(p.Entries, v.Name)
-		if !lacksValue(v) || writtenElsewhere || !use.Read.Present() || use.Write.Present() || use.Escape.Present() {
+		if !lacksValue(v) || isCompilerConstant(v.Name) || writtenElsewhere || !use.Read.Present() || use.Write.Present() || use.Escape.Present() {
 			continue
 		}
 		p.Reportf(v.Syntax.Name.Span, "%s has no initializer and the module never writes it, so it reads as zero", names.Demangle(v.Name)).
 			About(v.Name).From(use.Read.Loc).Note(use.Read.Span, "it is read here").
 			Help("give it a value, or pass --entry %s if the host sets it through cuModuleGetGlobal", v.Name)
 	}
+}
+
+// isCompilerConstant knows the names that nvcc and clang give to strings and to the values of local arrays.
+// They leave the initializer out if it is all zeros.
+func isCompilerConstant(name string) bool {
+	return strings.Contains(name, "$") || strings.HasPrefix(name, "__const_") || strings.HasPrefix(name, "__unnamed_")
 }
 
 func hasDamagedBody(m *sema.Module) bool {
@@ -139,12 +146,13 @@ func reportLegacySuspects(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]
 			declared[scope+name] = true
 		}
 	}
+	isRead := func(v *sema.Variable) bool { return uses[v].Read.Present() || uses[v].Escape.Present() }
 	var readDoubles, otherDoubles, plain []*sema.Variable
 	for _, v := range m.Vars {
 		isBuffer := v.IsArray() && v.Size == 1 // rtBuffer is an empty class
 		switch {
 		case !lacksValue(v) || isBuffer || strings.Contains(v.Name, "rti_internal"):
-		case isScalarDouble(v) && (uses[v].Read.Present() || uses[v].Escape.Present()):
+		case isScalarDouble(v) && isRead(v):
 			readDoubles = append(readDoubles, v)
 		case isScalarDouble(v):
 			otherDoubles = append(otherDoubles, v)
@@ -158,7 +166,7 @@ func reportLegacySuspects(p *lint.Pass, m *sema.Module, uses map[*sema.Variable]
 	}
 	describe := func(v *sema.Variable) string {
 		switch {
-		case slices.Contains(readDoubles, v):
+		case isScalarDouble(v) && isRead(v):
 			return names.Demangle(v.Name) + ", a scalar double that the code reads"
 		case isScalarDouble(v):
 			return names.Demangle(v.Name) + ", a scalar double"

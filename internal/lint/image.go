@@ -152,6 +152,7 @@ func (l *Linter) checkFuncs(p *Pass) {
 
 func (p *Pass) checkFunc(fn *sema.Function) []*Diagnostic {
 	p.fn, p.flow, p.found = p.worker.checker.Func(p.Module, fn), nil, nil
+	refineUses(p.fn)
 	p.optix.Func(p.fn)
 	p.each(func(r *Rule) {
 		if r.Func != nil {
