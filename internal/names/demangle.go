@@ -4,6 +4,7 @@ package names
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/ianlancetaylor/demangle"
 )
@@ -56,5 +57,39 @@ func filter(name string, options ...demangle.Option) string {
 	if len(name) > maxMangled || !strings.HasPrefix(name, "_Z") && !strings.HasPrefix(name, "_R") {
 		return name
 	}
-	return demangle.Filter(name, append(options, demangle.MaxLength(maxDemangledLog2))...)
+	return withoutInternalScope(demangle.Filter(name, append(options, demangle.MaxLength(maxDemangledLog2))...))
+}
+
+// internalScope starts the name of the namespace that nvcc puts around what is static in a source file,
+// as in _INTERNAL_ea1383cc_4_a_cu_main::helper. The rest is a hash and the name of the file.
+const internalScope = "_INTERNAL"
+
+func withoutInternalScope(demangled string) string {
+	if !strings.Contains(demangled, internalScope) {
+		return demangled
+	}
+	var b strings.Builder
+	for demangled != "" {
+		n := len(demangled) - len(strings.TrimLeftFunc(demangled, isNameChar))
+		word, rest := demangled[:max(n, 1)], demangled[max(n, 1):]
+		if strings.HasPrefix(word, internalScope) && strings.ContainsAny(word, "0123456789") && strings.HasPrefix(rest, "::") {
+			word, rest = "", rest[len("::"):]
+		}
+		b.WriteString(word)
+		demangled = rest
+	}
+	return b.String()
+}
+
+func isNameChar(r rune) bool {
+	return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r)
+}
+
+// Stable returns a spelling of name that is the same in every build. nvcc puts a hash of the source file
+// into names with internal linkage, so those are demangled; the others stay as they are.
+func Stable(name string) string {
+	if strings.Contains(name, internalScope) || strings.Contains(name, "_GLOBAL__N_") || withoutModuleID(name) != name {
+		return Demangle(name)
+	}
+	return name
 }

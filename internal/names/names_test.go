@@ -37,3 +37,17 @@ func TestStaticKernelsOfRelocatableCode(t *testing.T) {
 	assert.Equal(t, "sk(float*)", Demangle("__nv_static_25__c7f6913a_5_st_cu__Z3runv__Z2skPf"))
 	assert.Equal(t, "__nv_static_99_short", Demangle("__nv_static_99_short"))
 }
+
+func TestNamesWithInternalLinkage(t *testing.T) {
+	for name, want := range map[string]string{
+		"_ZN28_INTERNAL_ea1383cc_4_a_cu_rd6helperEf":                           "helper(float)",
+		"_ZN28_INTERNAL_ea1383cc_4_a_cu_rd30_GLOBAL__N__ea1383cc_4_a_cu_rd1vE": "(anonymous namespace)::v",
+		"_Z1kIN28_INTERNAL_ea1383cc_4_a_cu_rd2OpEEvT_":                         "void k<Op>(Op)",
+		"_ZN13MY_INTERNAL_21fEv":                                               "MY_INTERNAL_2::f()",
+	} {
+		assert.Equal(t, want, Demangle(name))
+		assert.Equal(t, want, Stable(name))
+		assert.Equal(t, want, Stable(want))
+	}
+	assert.Equal(t, "_Z5scalePf", Stable("_Z5scalePf"))
+}
