@@ -30,13 +30,6 @@ type document struct {
 	Findings []entry `json:"findings"`
 }
 
-type identity struct {
-	Rule   string `json:"rule"`
-	File   string `json:"file"`             // relative to the baseline, with slashes
-	Member string `json:"member,omitempty"` // the way to a file inside it
-	Symbol string `json:"symbol,omitempty"`
-}
-
 type wording struct {
 	identity
 	Message string `json:"message"`
@@ -76,6 +69,9 @@ func Load(path string) (*Baseline, error) {
 	case doc.Version < 1 || slices.ContainsFunc(doc.Findings, func(e entry) bool { return e.Count < 1 || e.Rule == "" }):
 		return nil, fmt.Errorf("%s is not a baseline: it needs a version, and a rule and count for each finding", path)
 	}
+	for i := range doc.Findings {
+		doc.Findings[i].identity = doc.Findings[i].stable()
+	}
 	b, err := New(path)
 	b.entries = doc.Findings
 	return b, err
@@ -93,9 +89,7 @@ func (b *Baseline) relative(file string) string {
 func (b *Baseline) wordingOf(d *lint.Diagnostic) wording {
 	// Steps such as fatbin[2] are left out, because they shift when a library gains a source file.
 	member := strings.TrimPrefix(d.Node.File().Path()[len(d.File()):], "!")
-	// JSON holds only valid UTF-8, and what is compared must be what would be read back.
-	valid := func(s string) string { return strings.ToValidUTF8(s, "?") }
-	return wording{identity{d.Rule.Name, valid(b.relative(d.File())), valid(member), valid(d.Symbol)}, valid(d.Message)}
+	return wording{identity{d.Rule.Name, b.relative(d.File()), member, d.Symbol}.stable(), validUTF8(d.Message)}
 }
 
 // Known tells which findings the baseline covers. If there are more of a kind than it has, the ones with
@@ -126,7 +120,7 @@ func (b *Baseline) Update(checked map[string][]*lint.Rule, findings []*lint.Diag
 	for file, rules := range checked {
 		file = b.relative(file)
 		for _, rule := range rules {
-			ran[identity{Rule: rule.Name, File: file}] = true
+			ran[identity{Rule: rule.Name, File: file}.stable()] = true
 		}
 	}
 	entries := slices.DeleteFunc(b.entries, func(e entry) bool { return ran[identity{Rule: e.Rule, File: e.File}] })
