@@ -11,7 +11,7 @@ import (
 )
 
 var doublePrecision = &lint.Rule{
-	Name:     "double-precision",
+	Name:     doublePrecisionName,
 	Severity: lint.Note,
 	Summary:  "FP64 arithmetic",
 	Doc: "Most GPUs outside data centers run FP64 at 1/32 or 1/64 of the speed of FP32. This is a note, because much " +
@@ -21,6 +21,7 @@ var doublePrecision = &lint.Rule{
 	Bad:       "ld.param.f64 %fd1, [data];\nmul.f64 %fd2, %fd1, %fd1;",
 	Good:      "ld.param.f32 %f1, [data];\nmul.f32 %f2, %f1, %f1;",
 	PerSymbol: true,
+	Sibling:   doublePromotionName,
 	Func: func(p *lint.Pass, fn *sema.Func) {
 		insts := fp64Insts(fn)
 		if len(insts) > 0 && p.Selected(doublePromotionName) {

@@ -7,8 +7,6 @@ import (
 	"github.com/ptxlint/ptxlint/internal/sema"
 )
 
-const doublePromotionName = "double-promotion"
-
 var doublePromotion = &lint.Rule{
 	Name:     doublePromotionName,
 	Severity: lint.Warning,
@@ -21,6 +19,7 @@ var doublePromotion = &lint.Rule{
 	Bad:       "ld.param.f32 %f1, [data];\ncvt.f64.f32 %fd1, %f1;\nmul.f64 %fd2, %fd1, 0d3FD3333333333333;\ncvt.rn.f32.f64 %f2, %fd2;",
 	Good:      "ld.param.f32 %f1, [data];\nmul.f32 %f2, %f1, 0f3E99999A;",
 	PerSymbol: true,
+	Sibling:   doublePrecisionName,
 	Func: func(p *lint.Pass, fn *sema.Func) {
 		if insts := promotedInsts(p, fn, fp64Insts(fn)); len(insts) > 0 {
 			reportPromotion(p, fn.Name, fp64InPTX(fn, insts))

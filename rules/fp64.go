@@ -16,6 +16,11 @@ import (
 
 // This file has what double-precision and double-promotion share.
 
+const (
+	doublePrecisionName = "double-precision"
+	doublePromotionName = "double-promotion"
+)
+
 // trigScale is pi/2 times 2^-64. Multiplying by it ends the slow path of sinf and its kin, and is the only
 // FP64 arithmetic in the single-precision math functions of CUDA 12.9, with or without -G.
 const trigScale = 0x3BF921FB54442D19

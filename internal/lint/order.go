@@ -23,7 +23,7 @@ func (j *Job) findings() []*Diagnostic {
 		return cmp.Or(compareNodes(a.Node, b.Node), a.ptxLine-b.ptxLine, cmp.Compare(a.span.Lo, b.span.Lo),
 			int(b.Severity)-int(a.Severity), strings.Compare(a.Rule.Name, b.Rule.Name))
 	})
-	found = mergeTwins(found)
+	found = mergeTwins(preferPTX(found))
 	if j.options.Adjust != nil {
 		found = slices.DeleteFunc(found, func(d *Diagnostic) bool { return !j.options.Adjust(d) })
 	}
@@ -43,6 +43,23 @@ func route(n *artifact.Node) []int {
 		return nil
 	}
 	return append(route(n.Parent), n.Index)
+}
+
+// preferPTX drops the findings in cubins that the PTX beside them overrules: see Rule.Sibling.
+func preferPTX(found []*Diagnostic) []*Diagnostic {
+	type verdict struct {
+		unit         *Unit
+		rule, symbol string
+	}
+	inPTX := map[verdict]bool{}
+	for _, d := range found {
+		if d.Rule.Sibling != "" && d.Node.Kind == artifact.PTX {
+			inPTX[verdict{d.unit, d.Rule.Name, d.Symbol}] = true
+		}
+	}
+	return slices.DeleteFunc(found, func(d *Diagnostic) bool {
+		return inPTX[verdict{d.unit, d.Rule.Sibling, d.Symbol}] && !inPTX[verdict{d.unit, d.Rule.Name, d.Symbol}]
+	})
 }
 
 // mergeTwins keeps one of the findings that the images of a fatbin share, because they have one cause.

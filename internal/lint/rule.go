@@ -54,6 +54,9 @@ type Rule struct {
 	// PerSymbol makes findings about one symbol in several images of a fatbin count as one even if their
 	// messages differ. Findings with equal messages always do.
 	PerSymbol bool
+	// Sibling names a rule that judges the same code another way. PTX shows more than machine code does, so
+	// where a fatbin's PTX gets only the sibling for a symbol, this rule's findings in its cubins are dropped.
+	Sibling string
 
 	// Codes are the validator's problems that the rule reports. Problem, if set, may adjust each finding.
 	Codes   []sema.Code
