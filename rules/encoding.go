@@ -23,7 +23,7 @@ var encoding = &lint.Rule{
 		"Notepad and PowerShell write, and `CUDA_ERROR_INVALID_PTX` for a byte outside ASCII, even in a comment. " +
 		"ptxas 13.2 refuses a NUL: the terminator belongs in memory, not in the file. CRLF is fine.\n\n" +
 		"The other rules check the text as if it were clean. `--fix` saves it as ASCII, unless the odd bytes are part " +
-		"of a name or a NUL has text after it.",
+		"of a name or of text that does not parse, or a NUL has text after it.",
 	Bad:    "// scale \u2014 in place",
 	Good:   "// scale - in place",
 	Module: checkEncoding,
@@ -40,7 +40,7 @@ func checkEncoding(p *lint.Pass, m *sema.Module) {
 		case fault.Kind == ptxtext.TrailingNUL && !isFile:
 		case d == nil:
 			if len(first) == 0 {
-				fix = asciiFix(m.File.Src, p.Faults)
+				fix = asciiFix(m, p.Faults)
 			}
 			first[fault.Kind] = reportFault(p, fault, at)
 			first[fault.Kind].Fix = fix
@@ -77,7 +77,7 @@ func reportFault(p *lint.Pass, fault ptxtext.Fault, at ast.Span) *lint.Diagnosti
 }
 
 // asciiFix returns the edits that make decoded text ASCII, or nil if they could change its meaning.
-func asciiFix(src string, faults []ptxtext.Fault) *lint.Fix {
+func asciiFix(m *sema.Module, faults []ptxtext.Fault) *lint.Fix {
 	fix := &lint.Fix{Title: "save as ASCII", Decoded: true, Recodes: true}
 	for _, fault := range faults {
 		switch fault.Kind {
@@ -90,8 +90,11 @@ func asciiFix(src string, faults []ptxtext.Fault) *lint.Fix {
 	if !slices.ContainsFunc(faults, func(f ptxtext.Fault) bool { return f.Kind == ptxtext.NonASCII }) {
 		return fix
 	}
-	for token := range parser.Tokens(src) {
-		text := token.In(src)
+	if len(m.File.Errors) > 0 || hasDamagedBody(m) {
+		return nil // the cause may be an invisible character inside a name, which decoding has turned into spaces
+	}
+	for token := range parser.Tokens(m.File.Src) {
+		text := token.In(m.File.Src)
 		if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 			continue
 		}

@@ -30,7 +30,7 @@ type Fault struct {
 	Text   string // for NonASCII, the bytes as they were
 }
 
-// maxFaults bounds the faults that are listed. The rest are mended all the same.
+// maxFaults bounds the faults of each kind that are listed. The rest are mended all the same.
 const maxFaults = 1000
 
 const bom = "\xef\xbb\xbf"
@@ -82,6 +82,7 @@ func firstOdd(data []byte) int {
 // mend blanks and lists the odd bytes from i on.
 func mend(data []byte, i int, faults []Fault) []Fault {
 	textEnd := len(bytes.TrimRight(data, "\x00 \t\r\n"))
+	var listed [BareCR + 1]int
 	for ; i < len(data); i += firstOdd(data[i:]) {
 		fault, lo := Fault{Kind: NUL, Lo: uint32(i)}, i
 		for ; i < len(data) && data[i] == 0; i++ {
@@ -96,7 +97,8 @@ func mend(data []byte, i int, faults []Fault) []Fault {
 		} else if lo >= textEnd {
 			fault.Kind = TrailingNUL
 		}
-		if fault.Hi = uint32(i); len(faults) < maxFaults {
+		if fault.Hi = uint32(i); listed[fault.Kind] < maxFaults {
+			listed[fault.Kind]++
 			faults = append(faults, fault)
 		}
 	}

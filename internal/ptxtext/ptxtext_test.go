@@ -1,6 +1,7 @@
 package ptxtext
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,4 +35,10 @@ func TestLooksLikePTX(t *testing.T) {
 	for _, head := range []string{"", ".version", ".version {v}", `.version "01.01"`, "// .version 8.4", "x\n.version 8.4", "/*/ .version 8.4"} {
 		assert.False(t, LooksLikePTX([]byte(head)), head)
 	}
+}
+
+func TestAFloodOfOneFaultHidesNoOther(t *testing.T) {
+	_, faults := Decode([]byte(strings.Repeat("// \u00e9\n", 2*maxFaults) + "\x00ret;"))
+	assert.Len(t, faults, maxFaults+1)
+	assert.Equal(t, NUL, faults[maxFaults].Kind)
 }
