@@ -18,7 +18,7 @@ var mangledEntry = &lint.Rule{
 	Summary:  `a kernel that lacks extern "C" in a module that is loaded by name`,
 	Doc: "C++ mangles a kernel's name, so `cuModuleGetFunction` with the name from the source gives " +
 		"`CUDA_ERROR_NOT_FOUND`. OptiX 7 and later know a program by the start of its name, so there it is an error.\n\n" +
-		"There is no finding for a template instance or a kernel with internal linkage, which cannot be `extern \"C\"`; " +
+		"There is no finding for a template instance or a name that shows internal linkage, which cannot be `extern \"C\"`; " +
 		"for a name that `--entry` gives in its mangled form; for code that the CUDA runtime registers, or that only " +
 		"a scan finds; or for legacy OptiX programs, which are mangled by design.",
 	Bad:  ".visible .entry _Z5scalePf(.param .u64 x) { ret; }",

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/term"
 )
 
@@ -53,6 +56,20 @@ func completeFlag(cmd *cobra.Command, name string, words func() []string) {
 		}
 		return offers, cobra.ShellCompDirectiveNoFileComp
 	}))
+}
+
+// suggestFlag adds the nearest flag to the error for an unknown one.
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := strings.CutPrefix(err.Error(), "unknown flag: --")
+	if !ok {
+		return err
+	}
+	var known []string
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { known = append(known, f.Name) })
+	if near := names.Nearest(unknown, known, 1); len(near) > 0 {
+		return fmt.Errorf("%w; did you mean --%s?", err, near[0])
+	}
+	return fmt.Errorf("%w; %s --help lists the flags", err, cmd.CommandPath())
 }
 
 type choice[T ~string] struct {

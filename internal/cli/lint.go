@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,6 +33,9 @@ Exit status: 0 nothing to report, 1 findings, 2 could not finish.`,
 	}
 	flags := addLintFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if err := flags.check(cmd, paths); err != nil {
+			return err
+		}
 		resolver, err := flags.resolver(cmd)
 		if err != nil {
 			return err
@@ -95,7 +100,14 @@ func (r *lintRun) check(paths []string) ([]*lint.Diagnostic, error) {
 	defer w.stop()
 	linter := lint.New(r.ctx)
 	var badConfig error
+	seen := map[string]bool{} // a file may be named twice, or beside its folder
 	for in := range w.inputs() {
+		absolute, _ := filepath.Abs(in.Root.Name)
+		if absolute = cmp.Or(absolute, in.Root.Name); seen[absolute] {
+			in.Close()
+			continue
+		}
+		seen[absolute] = true
 		settings, err := r.resolver.For(in.Root.Name)
 		if badConfig = err; err != nil {
 			in.Close()

@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/config"
 	"github.com/ptxlint/ptxlint/internal/hardware"
 	"github.com/ptxlint/ptxlint/internal/lint"
@@ -52,10 +56,26 @@ func addLintFlags(cmd *cobra.Command) *lintFlags {
 	set.BoolVar(&f.updateBaseline, "update-baseline", false, "record the present findings in the baseline")
 	set.StringVar(&f.configPath, "config", "", "take settings from this `FILE`, not from the nearest one")
 	set.BoolVar(&f.noConfig, "no-config", false, "take settings from no file")
-	cmd.MarkFlagsMutuallyExclusive("config", "no-config")
-	cmd.MarkFlagsMutuallyExclusive("diff", "format")
-	cmd.MarkFlagsMutuallyExclusive("diff", "update-baseline")
 	return f
+}
+
+// check refuses flags that contradict each other, or that would let a run pass with nothing done.
+func (f *lintFlags) check(cmd *cobra.Command, paths []string) error {
+	given := cmd.Flags().Changed
+	for _, pair := range [][2]string{{"config", "no-config"}, {"diff", "format"}, {"diff", "update-baseline"}} {
+		if given(pair[0]) && given(pair[1]) {
+			return fmt.Errorf("--%s and --%s cannot be used together", pair[0], pair[1])
+		}
+	}
+	switch {
+	case given("select") && len(f.layer.Select) == 0:
+		return errors.New("--select names no rule")
+	case slices.Contains(f.layer.Entries, ""):
+		return errors.New("--entry needs a name")
+	case (f.fix || f.diff) && slices.Contains(paths, artifact.Stdin):
+		return errors.New("--fix and --diff work on files, not on standard input")
+	}
+	return nil
 }
 
 // resolver returns the source of settings, with the flags that were given on top.

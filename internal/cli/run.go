@@ -49,6 +49,7 @@ func Run(ctx context.Context, args []string, stdio Stdio) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(a.commands()...)
+	root.SetFlagErrorFunc(suggestFlag)
 	root.SetIn(stdio.In)
 	root.SetOut(a.out)
 	root.SetErr(stdio.Err)

@@ -96,6 +96,9 @@ func (raw *overrideTOML) override(catalog []*lint.Rule) (override, error) {
 
 func checkPatterns(patterns []string) error {
 	for _, pattern := range patterns {
+		if strings.HasPrefix(pattern, "!") {
+			return fmt.Errorf("%q: a pattern cannot be negated; name what it should match", pattern)
+		}
 		if !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("%q is not a valid pattern", pattern)
 		}
@@ -106,7 +109,7 @@ func checkPatterns(patterns []string) error {
 func (raw *layerTOML) layer(catalog []*lint.Rule) (layer Layer, err error) {
 	layer = Layer{
 		Entries: raw.Entry, Relocatable: raw.Relocatable, OptiXParams: raw.OptiXParams, FailOn: Threshold(raw.FailOn),
-		Selection: Selection{Select: raw.Select, ExtendSelect: raw.ExtendSelect, Ignore: raw.Ignore},
+		Selection: Selection{Select: raw.Select.split(), ExtendSelect: raw.ExtendSelect.split(), Ignore: raw.Ignore.split()},
 	}
 	if raw.GPU != nil && len(raw.GPU) == 0 {
 		layer.GPUs = []hardware.GPU{}
@@ -135,7 +138,7 @@ func (raw *layerTOML) layer(catalog []*lint.Rule) (layer Layer, err error) {
 			layer.Severity = map[string]lint.Severity{}
 		}
 		if layer.Severity[name], err = lint.ParseSeverity(raw.Severity[name]); err != nil {
-			return layer, fmt.Errorf("severity of %s: %w", name, err)
+			return layer, fmt.Errorf("severity of %s: %w, or put it in ignore", name, err)
 		}
 	}
 	return layer, layer.Check(catalog)

@@ -74,10 +74,21 @@ func (w *words) UnmarshalTOML(data []byte) error {
 
 func (w *words) add(n *unstable.Node) error {
 	if n.Kind != unstable.String && n.Kind != unstable.Integer && n.Kind != unstable.Float {
-		return fmt.Errorf("expected a string or a number, found a %s", strings.ToLower(n.Kind.String()))
+		return fmt.Errorf("expected a string or a number, found a value of type %s", n.Kind)
 	}
 	*w = append(*w, string(n.Data))
 	return nil
+}
+
+// split takes "a,b" as two items, as the flags do. An empty list stays empty, and one that is not set stays nil.
+func (w words) split() []string {
+	items := w[:0:0]
+	for _, word := range w {
+		for item := range strings.SplitSeq(word, ",") {
+			items = append(items, strings.TrimSpace(item))
+		}
+	}
+	return items
 }
 
 // decode returns errors that start with a line number, or with a space.
@@ -133,6 +144,9 @@ func unknownKey(strict *toml.StrictMissingError, prefix toml.Key) error {
 			key, valid = key[1:], keysOf(reflect.TypeFor[overrideTOML]())
 		}
 		line, _ := unknown.Position()
+		if key[0] == "tool" && prefix == nil {
+			return fmt.Errorf("%d: [tool.ptxlint] is for pyproject.toml; here the keys stand at the top", line)
+		}
 		singular := strings.Replace(strings.ReplaceAll(key[0], "_", "-"), "ies", "y", 1)
 		if near := append(names.Nearest(key[0], valid, 1), singular); slices.Contains(valid, near[0]) {
 			return fmt.Errorf("%d: unknown key %q; did you mean %s?", line, key[0], near[0])

@@ -13,10 +13,15 @@ import (
 func matchPath(patterns []string, relative string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = strings.TrimSuffix(pattern, "/")
-		if !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
+		if !strings.Contains(pattern, "/") && pattern != "." {
+			return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
+				// These are steps of the way, not names: .* must not match them.
+				return name != "." && name != ".." && doublestar.MatchUnvalidated(pattern, name)
+			})
 		}
-		pattern = strings.TrimPrefix(path.Clean(pattern), "/")
+		if pattern = strings.TrimPrefix(path.Clean(pattern), "/"); pattern == "." {
+			return true
+		}
 		return doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative)
 	})
 }

@@ -135,6 +135,9 @@ func combine(catalog []*lint.Rule, layers []scoped) *Settings {
 		// A rule runs if it is on for any kernel. Adjust then drops its findings about the others.
 		on := rule.Group == ""
 		for _, layer := range layers {
+			if layer.kernels != nil && rule.Damage != nil {
+				continue // damage is in no kernel, and would pass as clean if its finding were made and then dropped
+			}
 			on = layer.enables(rule, on) || on && layer.kernels != nil
 		}
 		if on {

@@ -50,7 +50,7 @@ func Plan(findings []*lint.Diagnostic) (changes []*Change, errs []error) {
 		change, err := plan(findings[:n])
 		if err != nil {
 			errs = append(errs, fmt.Errorf("%s is not fixed: %w", findings[0].File(), err))
-		} else if change != nil && !slices.ContainsFunc(changes, func(c *Change) bool { return c.Path == change.Path }) {
+		} else if change != nil {
 			changes = append(changes, change)
 		}
 		findings = findings[n:]

@@ -71,7 +71,7 @@ func parseSuppression(comment string) *Suppression {
 	if !ok {
 		return nil
 	}
-	text, _, _ = strings.Cut(text, " -- ")
+	text, _, _ = strings.Cut(text, " --")
 	s := &Suppression{}
 	if words := strings.Fields(strings.ReplaceAll(strings.Clone(text), ",", " ")); len(words) > 0 {
 		s.Verb, s.Rules, s.Unused = words[0], words[1:], slices.Clone(words[1:])
