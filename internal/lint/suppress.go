@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -17,8 +18,8 @@ const suppressionMark = "ptxlint:"
 //	// ptxlint: ignore rule-a, rule-b -- an optional reason
 //	// ptxlint: ignore-file rule-a
 //
-// After code, ignore covers that line. On a line of its own it covers the next line of code. If a function
-// starts on the covered line, it covers all of that function.
+// After code, ignore covers that line. On a line of its own it covers the next line of code. If the covered
+// line is part of a function's signature, up to the opening brace, it covers all of that function.
 type Suppression struct {
 	Verb   string   // "ignore" or "ignore-file", if the comment is well formed
 	Rules  []string // as written
@@ -66,9 +67,9 @@ func (t *placer) suppressions() []*Suppression {
 }
 
 func parseSuppression(comment string) *Suppression {
-	text := strings.TrimSpace(strings.TrimSuffix(comment[len("//"):], "*/"))
-	text, ok := strings.CutPrefix(text, suppressionMark)
-	if !ok {
+	// The mark starts the comment, or a second one on the same line. After other words it is prose.
+	before, text, ok := strings.Cut(strings.TrimSuffix(comment, "*/"), suppressionMark)
+	if before = strings.TrimRight(before, " \t\r\n*"); !ok || before != "/" && !strings.HasSuffix(before, "//") {
 		return nil
 	}
 	text, _, _ = strings.Cut(text, " --")
@@ -79,15 +80,19 @@ func parseSuppression(comment string) *Suppression {
 	return s
 }
 
-// cover makes s cover the line that holds an offset, and the rest of any function that starts there.
+// cover makes s cover the line that holds an offset, and all of any function whose signature is on that line.
 func (t *placer) cover(s *Suppression, off uint32) {
 	s.firstLine, _ = t.index().Position(off)
 	s.lastLine = s.firstLine
 	line, decls := t.index().Line(s.firstLine), t.module.File.Decls
-	if i := sort.Search(len(decls), func(i int) bool { return decls[i].Pos().Lo >= line.Lo }); i < len(decls) {
-		if fn, ok := decls[i].(*ast.Func); ok && fn.Lo < line.Hi {
-			s.lastLine, _ = t.index().Position(fn.Hi - 1)
-		}
+	// Only the last declaration that starts on or before the line can go on beyond it.
+	i := sort.Search(len(decls), func(i int) bool { return decls[i].Pos().Lo >= line.Hi })
+	if i == 0 {
+		return
+	}
+	if fn, ok := decls[i-1].(*ast.Func); ok && line.Lo <= cmp.Or(fn.Body.Lo, fn.Hi-1) {
+		s.firstLine, _ = t.index().Position(fn.Lo)
+		s.lastLine, _ = t.index().Position(fn.Hi - 1)
 	}
 }
 
