@@ -17,7 +17,8 @@ var doublePrecision = &lint.Rule{
 	Doc: "Most GPUs outside data centers run FP64 at 1/32 or 1/64 of the speed of FP32. This is a note, because much " +
 		"code means to use doubles. It is a warning if a `--gpu` has slow FP64, and under OptiX, which warns with no location.\n\n" +
 		"There is one finding for each function. Moves, loads, stores and conversions do not count, nor does the " +
-		"slow path of `sinf` and its kin. Cubins are checked from sm_70 on. Build with `-lineinfo` to get source lines.",
+		"slow path of `sinf` and its kin. In PTX, a call to a function such as `sin` counts as one instruction of the caller. " +
+		"Cubins are checked from sm_70 on. Build with `-lineinfo` to get source lines.",
 	Bad:       "ld.param.f64 %fd1, [data];\nmul.f64 %fd2, %fd1, %fd1;",
 	Good:      "ld.param.f32 %f1, [data];\nmul.f32 %f2, %f1, %f1;",
 	PerSymbol: true,

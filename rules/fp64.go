@@ -31,6 +31,24 @@ func isMathHelper(name string) bool {
 		strings.HasPrefix(name, "__cuda_sm")
 }
 
+// doubleMath lists the functions of the math library that take a double and return one.
+const doubleMath = " acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh cospi erf erfc erfcinv erfcx erfinv exp exp10 " +
+	"exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot j0 j1 ldexp lgamma log log10 log1p log2 nearbyint normcdf " +
+	"normcdfinv pow rcbrt remainder rhypot rint round rsqrt sin sinh sinpi sqrt tan tanh tgamma trunc y0 y1 "
+
+// isDoubleMath knows those functions where they are not inlined: as sin from nvcc -G, and as __nv_sin from
+// compilers that link libdevice. They have no source lines, so the call is the place to show.
+func isDoubleMath(fn *sema.Function) bool {
+	return len(fn.Results) == 1 && fn.Results[0].Type.Bits() == 64 && len(fn.Params) > 0 && fn.Params[0].Type.Bits() == 64 &&
+		strings.Contains(doubleMath, " "+strings.TrimPrefix(fn.Name, "__nv_")+" ")
+}
+
+func callsDoubleMath(fn *sema.Func, in *sema.Inst) bool {
+	return in.Op.Class == isa.Call && slices.ContainsFunc(in.Args, func(arg isa.Operand) bool {
+		return arg.Kind == isa.Function && isDoubleMath(fn.Callee(&arg))
+	})
+}
+
 // computesFP64 leaves out moves, loads and stores, which cost what any 64 bits cost, and conversions to
 // and from other types, such as those for printf.
 func computesFP64(in *sema.Inst) bool {
@@ -47,11 +65,11 @@ func computesFP64(in *sema.Inst) bool {
 
 // fp64Insts returns the indices of the instructions that compute in double precision.
 func fp64Insts(fn *sema.Func) (found []int) {
-	if isMathHelper(fn.Name) {
+	if isMathHelper(fn.Name) || isDoubleMath(fn.Function) && fn.Linkage != sema.Visible {
 		return nil
 	}
 	for i := range fn.Insts {
-		if computesFP64(&fn.Insts[i]) {
+		if in := &fn.Insts[i]; computesFP64(in) || callsDoubleMath(fn, in) {
 			found = append(found, i)
 		}
 	}
