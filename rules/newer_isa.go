@@ -10,8 +10,8 @@ var newerISA = &lint.Rule{
 	Severity: lint.Warning,
 	Summary:  "a .version that is newer than ptxlint",
 	Doc: "ptxlint's tables describe PTX ISA 9.2. In a newer module it still checks syntax, names, calls and the " +
-		"instructions that it knows, but it says nothing about instructions, modifiers, directives and targets " +
-		"that it has not met.",
+		"instructions that it knows, but it says nothing about instructions, modifiers, types, special registers, " +
+		"directives and targets that it has not met.",
 	Bad: `.version 9.9
 .target sm_90
 .address_size 64

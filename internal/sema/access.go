@@ -122,6 +122,8 @@ func (c *Checker) paramAccess(in *Inst, o *isa.Operand, v *Variable, bracketed b
 		c.report(BadOperand, at, "%s is not a kernel's parameter, which .param::entry is for", name).help("use .param or .param::func")
 	case kernel && op.Has(".param::func"):
 		c.report(BadOperand, at, "%s is a kernel's parameter, which .param::func cannot reach", name).help("use .param or .param::entry")
+	case forCall && op.Class == isa.Load && !v.received:
+		c.earlyLoads = append(c.earlyLoads, earlyLoad{Place{at, in.Loc}, v})
 	}
 }
 

@@ -34,6 +34,7 @@ func splitCall(args []isa.Operand) (site callSite) {
 func (c *Checker) noteCall(in *Inst) {
 	site := splitCall(in.Args)
 	call := Call{Span: in.Span, Loc: in.Loc}
+	c.noteResults(site.results)
 	switch callee := site.callee; {
 	case callee == nil:
 		return
@@ -115,8 +116,8 @@ func (c *Checker) fit(in *Inst, site callSite, fn *Function, name string) bool {
 	}
 	c.fitList(site.results, fn.Results, callPart{"result", "result", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
 	c.fitList(site.arguments, params, callPart{"argument", "parameter", name, site.callee.Syntax.Span, fn.Decl.Name.Span})
-	if c.faults == before && len(c.summary.ifUsed) == 0 {
-		c.smallValues(in, fn, name)
+	if v := smallValue(fn); v != nil && c.faults == before {
+		c.ifUsed(c.passesSmallValue(in.Span, name, v))
 	}
 	return c.faults == before
 }
@@ -217,18 +218,4 @@ func passesAs(actual, formal *Variable) bool {
 		return true
 	}
 	return a.IsFloat() == f.IsFloat() && a.Bits() == f.Bits()
-}
-
-// smallValues notes a type that the calling convention cannot pass.
-func (c *Checker) smallValues(in *Inst, fn *Function, name string) {
-	for _, list := range [][]*Variable{fn.Results, fn.Params} {
-		for _, v := range list {
-			if small := v.Type == isa.Pred || v.Type.IsInteger() && v.Type.Bits() < 32; small && !v.IsArray() && v.Lanes == 0 {
-				p := Problem{Code: BadCall, Span: in.Span, Symbol: c.symbol, Loc: in.Loc, cause: "small " + name}
-				p.Msg = fmt.Sprintf("%s passes a %s, which the calling convention does not allow", name, v.Type)
-				c.summary.ifUsed = append(c.summary.ifUsed, *p.note(v.Decl.Span, "it is declared here").help("widen it to .b32"))
-				return
-			}
-		}
-	}
 }

@@ -33,7 +33,8 @@ type Checker struct {
 	loose    bool             // a brace may be missing, so the blocks are in doubt
 	spelled  int              // how many more labels the ranges of .branchtargets may name
 
-	misfits []misfit
+	misfits    []misfit
+	earlyLoads []earlyLoad
 
 	op      *isa.Op // of the current instruction
 	guard   *isa.Operand
@@ -43,7 +44,8 @@ type Checker struct {
 // An opcode is what the checker knows about one spelling.
 type opcode struct {
 	*isa.Op
-	wide bool // a register that holds its address must have 64 bits
+	wide     bool // a register that holds its address must have 64 bits
+	ctaGroup uint8
 }
 
 // Func reads, resolves and checks the body of fn, and fills in its Summary.
@@ -63,14 +65,17 @@ func (c *Checker) Func(m *Module, fn *Function) *Func {
 	for i := range stmts {
 		c.statement(&stmts[i])
 	}
-	c.reportUndefined()
 	for _, i := range c.deferred {
 		in := &c.f.Insts[i]
 		c.loc = in.Loc
 		c.validate(in)
 	}
+	c.reportUndefined()
 	if len(c.misfits) > 1 {
 		c.blameDeclarations()
+	}
+	if c.faults == 0 && !c.f.Damaged && !m.Future { // else the call may be in what was not understood
+		c.reportEarlyLoads()
 	}
 	fn.Summary.Problems = c.problems
 	c.f.Damaged = c.f.Damaged || c.faults > 0 || fn.Decl.Damaged
@@ -91,7 +96,7 @@ func (c *Checker) start(m *Module, fn *Function, statements int) {
 	c.operands.reset()
 	c.outer, c.outerReg, c.funcIDs, c.taken = emptied(c.outer), emptied(c.outerReg), emptied(c.funcIDs), emptied(c.taken)
 	c.waiting, c.doubtful = emptied(c.waiting), emptied(c.doubtful)
-	c.forward, c.deferred, c.misfits = c.forward[:0], c.deferred[:0], c.misfits[:0]
+	c.forward, c.deferred, c.misfits, c.earlyLoads = c.forward[:0], c.deferred[:0], c.misfits[:0], c.earlyLoads[:0]
 	c.spelled = fn.Decl.Body.Len() + 1024
 }
 
@@ -186,6 +191,9 @@ func (c *Checker) variables(decl *ast.VarDecl) {
 		v := new(Variable)
 		c.variable(v, &shape, &decl.Vars[i], s, c.localRef)
 		c.addVariable(v)
+		if v.IsArray() { // %r[4] was probably meant as %r<4>
+			c.doubtful[v.Name] = true
+		}
 	}
 }
 

@@ -136,6 +136,10 @@ func (j *judge) declaredTwice(name ast.Ident, first ast.Span) {
 }
 
 func (d *declarer) isSpecial(name ast.Ident) bool {
+	if name.Name == "A7" { // the manual does not say so; A6 and A8 are free
+		d.report(Duplicate, name.Span, "ptxas reserves the name A7 at module level").help("choose another name")
+		return false
+	}
 	_, special := lookupSpecial(name.Name)
 	if special {
 		d.report(Duplicate, name.Span, "%s is a special register", name.Name).help("choose another name")

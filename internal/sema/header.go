@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,17 +25,19 @@ func (d *declarer) header() {
 	d.env.Version, d.env.Target = NewestISA(), arch.Target{SM: standInSM}
 	var targets []*ast.Target
 	var size *ast.AddressSize
+	versions := 0
 	for _, decl := range m.File.Decls {
 		switch decl := decl.(type) {
 		case *ast.Version:
 			d.version(decl)
+			versions++
 		case *ast.Target:
 			targets = append(targets, decl)
 		case *ast.AddressSize:
-			if size != nil {
-				d.report(BadHeader, decl.Span, "the module has a second .address_size").note(size.Span, "the first is here").help("remove one")
-			} else {
+			if size == nil {
 				size = decl
+			} else if versions < 2 { // else it is part of a second module, which has been reported
+				d.report(BadHeader, decl.Span, "the module has a second .address_size").note(size.Span, "the first is here").help("remove one")
 			}
 		}
 	}
@@ -62,7 +65,7 @@ func (d *declarer) version(v *ast.Version) {
 	if _, exists := arch.CUDAForISA(m.Version); NewestISA().Less(m.Version) {
 		m.Future = true
 		d.report(FutureISA, v.Span, ".version %s is newer than the %s that ptxlint knows, so what is new in it is not checked", m.Version, NewestISA()).
-			help("update ptxlint")
+			Help = futureHelp(m.Version)
 	} else if !exists {
 		m.unsure = true
 		isas := arch.ISAs()
@@ -71,6 +74,16 @@ func (d *declarer) version(v *ast.Version) {
 		return
 	}
 	d.env.Version = m.Version
+}
+
+// futureHelp knows the release of CUDA that is written in place of its ISA version.
+func futureHelp(v arch.Version) string {
+	for _, known := range arch.ISAs() {
+		if cuda, _ := arch.CUDAForISA(known); cuda == v && !NewestISA().Less(known) {
+			return fmt.Sprintf("if this means CUDA %s, write its ISA version, %s; otherwise update ptxlint", v, known)
+		}
+	}
+	return "update ptxlint"
 }
 
 // targets reads the .target directives. The last architecture that they name counts.
@@ -188,5 +201,10 @@ func (d *declarer) addressSize(size *ast.AddressSize) {
 		d.m.AddressSize = int(bits)
 	} else {
 		d.report(BadHeader, size.Bits.Span, ".address_size must be 32 or 64, not %d", bits).help("use 64")
+	}
+	// Lower targets once had 32-bit code, and compat says which drivers still take it.
+	if d.m.AddressSize == 32 && d.m.Target.SM >= 90 && !d.m.Options.Driver {
+		d.report(BadHeader, size.Bits.Span, "sm_90 and higher have no 32-bit addressing, and the module has %s", d.m.Target).
+			help("use .address_size 64, with 64-bit registers for global and generic addresses")
 	}
 }

@@ -36,6 +36,9 @@ func (c *Checker) instruction(s *ast.Stmt) {
 	if op.wide && valid {
 		c.addressWidth(in)
 	}
+	if op.ctaGroup != 0 && c.summary.ctaGroups[op.ctaGroup-1].Len() == 0 {
+		c.summary.ctaGroups[op.ctaGroup-1] = c.opcodeSpan(in)
+	}
 }
 
 func (c *Checker) opcode(spelling *ast.Opcode) *opcode {
@@ -45,7 +48,7 @@ func (c *Checker) opcode(spelling *ast.Opcode) *opcode {
 	op := &c.ops[spelling.Index]
 	if op.Op == nil {
 		op.Op = isa.Lookup(spelling)
-		op.wide = needsWideAddress(op.Op)
+		op.wide, op.ctaGroup = needsWideAddress(op.Op), ctaGroupOf(op.Op)
 	}
 	return op
 }
@@ -85,7 +88,7 @@ func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
 	at := cmp.Or(p.Span, c.opcodeSpan(in))
 	switch p.Kind {
 	case isa.UnknownInstruction:
-		c.unknown(UnknownInstruction, at, "%s", p.Msg).Help = p.Help
+		c.unknownInstruction(in, at, p)
 	case isa.BadModifier:
 		c.unknown(BadModifier, at, "%s", p.Msg).Help = p.Help
 	case isa.BadOperand:
@@ -95,6 +98,24 @@ func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
 	case isa.Deprecated:
 		warning := c.report(Deprecated, at, "%s", p.Msg)
 		warning.Help, warning.cause = p.Help, c.f.Name+" "+p.Msg
+	}
+}
+
+// unknownInstruction also knows a label that lacks its colon, and a declaration that lacks its dot.
+func (c *Checker) unknownInstruction(in *Inst, at ast.Span, p *isa.Problem) {
+	problem := c.unknown(UnknownInstruction, at, "%s", p.Msg)
+	problem.Help = p.Help
+	switch word := in.Op.Mnemonic; {
+	case isa.ParseSpace("."+word) != isa.Generic && in.Op.Text != word:
+		problem.help("a declaration begins with a dot: .%s", word)
+	case in.Op.Text == word && in.Guard == nil && len(in.Args) <= 1 && c.isWantedLabel(word):
+		problem.help("a label ends in a colon: %s:", word)
+		c.doubtful[word] = true
+	default:
+		return
+	}
+	for i := range in.Args {
+		c.doubtful[nameOf(&in.Args[i]).Text] = true
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/names"
@@ -42,13 +43,27 @@ func (j *judge) unknown(code Code, at ast.Span, format string, args ...any) *Pro
 
 func (j *judge) syntax(errors []ast.Error) {
 	for _, e := range errors {
-		if e.Unknown {
+		if e.Unknown || j.m.Future && j.mayBeNewSyntax(e.Span) {
 			j.unknown(Syntax, e.Span, "%s", e.Msg).Help = e.Help
 		} else {
 			j.report(Syntax, e.Span, "%s", e.Msg).Help = e.Help
 		}
 	}
 }
+
+// mayBeNewSyntax reports whether a syntax error is of the kind that a later ISA would cause: at a word
+// with a dot or a sink in a new place, or among the fields of a .loc or .file.
+func (j *judge) mayBeNewSyntax(at ast.Span) bool {
+	src := j.m.File.Src
+	number, _ := j.m.lines().Position(at.Lo)
+	line := strings.TrimLeft(src[max(j.m.lines().Line(number).Lo, at.Lo-min(at.Lo, maxDebugLine)):at.Lo], " \t")
+	word := at.In(src)
+	return strings.HasPrefix(word, ".") || word == "_" || strings.HasPrefix(line, ".file") ||
+		strings.HasPrefix(line, ".loc") && !strings.HasPrefix(line, ".local")
+}
+
+// maxDebugLine bounds the look back from each syntax error, which keeps time linear on one long line.
+const maxDebugLine = 4096
 
 // A gate is the lowest ISA version and compute capability of a feature, each times ten.
 type gate struct{ isa, sm int }
@@ -95,10 +110,15 @@ func (j *judge) droppedIn(version int, at ast.Span, what, instead string) {
 	}
 }
 
-// unavailable reports a closed gate, unless the header is in doubt. What the a and f targets allow
-// grows from one ISA to the next, so the tables cannot speak for them in a newer module.
+// beyondTables reports whether the module is newer than the tables, and has a target that they cannot speak
+// for: a new one, or one with a or f, whose features grow from one ISA to the next.
+func (j *judge) beyondTables() bool {
+	return j.m.Future && (j.m.unsure || j.env.Target.Suffix != arch.Plain)
+}
+
+// unavailable reports a closed gate, unless the header is in doubt.
 func (j *judge) unavailable(at ast.Span, msg, help string) {
-	if j.m.unsure || j.m.Future && j.env.Target.Suffix != arch.Plain {
+	if j.m.unsure || j.beyondTables() {
 		return
 	}
 	p := j.report(Unavailable, at, "%s", msg)

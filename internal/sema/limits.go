@@ -98,7 +98,9 @@ func (d *declarer) paramLimit(fn *Function) {
 	if limit == maxParams && layOut(params) <= maxParamsISA81 {
 		help += fmt.Sprintf("; or use .version 8.1 (CUDA 12.1) and sm_70 or higher, where the limit is %d", maxParamsISA81)
 	}
-	d.overLimit(fn.Decl.Name.Span, shown(fn.Name), "parameters", params, limit).Help = help
+	closingBrace := ast.Span{Lo: fn.Decl.Body.Hi - 1, Hi: fn.Decl.Body.Hi}
+	d.overLimit(fn.Decl.Name.Span, shown(fn.Name), "parameters", params, limit).
+		note(closingBrace, "ptxas reports it here, at the end of the kernel").Help = help
 }
 
 func (d *declarer) sharedLimit(fn *Function, vars []*Variable) {
@@ -114,7 +116,7 @@ func (d *declarer) sharedLimit(fn *Function, vars []*Variable) {
 		limit = maxSharedSM120a
 	}
 	// The linker applies the limit to relocatable code, and the driver's JIT allows whatever the GPU has.
-	if fn.Shared > limit && !m.Options.Relocatable && !m.Options.Driver {
+	if fn.Shared > limit && !m.Options.Relocatable && !m.Options.Driver && !d.beyondTables() {
 		d.overLimit(fn.Decl.Name.Span, shown(fn.Name), "static shared memory", vars, limit).
 			help("use dynamic shared memory (.extern .shared), and raise the kernel's CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES")
 	}
@@ -182,19 +184,7 @@ func (g *sharedGraph) variablesOf(kernel *Function) []*Variable {
 		}
 	}
 	for ; len(queue) > 0 && g.any && g.steps > 0; queue = queue[1:] {
-		s := &queue[0].Summary
-		visit(queue[0].Aliasee)
-		for _, call := range s.Calls {
-			visit(call.Callee)
-		}
-		for _, fn := range s.Taken {
-			visit(fn)
-		}
-		for _, use := range s.Uses {
-			for _, ref := range use.Var.Refs {
-				visit(ref.Func)
-			}
-		}
+		queue[0].eachReached(visit)
 	}
 	slices.SortFunc(vars, layoutOrder)
 	return slices.Compact(vars)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
-	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
@@ -30,8 +29,16 @@ func (d *declarer) link() {
 		d.externVariables()
 	}
 	if !m.Profile.IsOptiX() { // OptiX inlines with a compiler of its own
-		d.conventions()
+		d.codeGeneration(m.mustBeLinked(declared, needs))
 	}
+}
+
+// mustBeLinked reports whether only ptxas -c can assemble m. Options.Relocatable alone does not say so:
+// it is also set where nothing is known about how the module is used.
+func (m *Module) mustBeLinked(declared []*Function, needs map[string]*need) bool {
+	return m.Options.Relocatable && slices.ContainsFunc(declared, func(fn *Function) bool {
+		return fn.Linkage == Extern && fn.Aliasee == nil && needs[fn.Name] != nil && !SuppliedByDriver(fn.Name)
+	})
 }
 
 // needs returns the uses of functions without a body, and every declared function.
@@ -121,34 +128,6 @@ func SuppliedByDriver(name string) bool {
 	return internal && rest != "" && 'A' <= rest[0] && rest[0] <= 'Z' || strings.HasPrefix(name, "__cuda_syscall")
 }
 
-// whereToFind returns the help for a function that nothing defines.
-func (m *Module) whereToFind(fn *Function) string {
-	const later = "; if the module is linked later, use --relocatable"
-	switch name := fn.Name; {
-	case strings.HasPrefix(name, "__nv_"):
-		return "it is in libdevice, which is bitcode: link nvvm/libdevice/libdevice.10.bc before making PTX (in clang, drop -nocudalib)"
-	case strings.HasPrefix(name, "cuda") || strings.HasPrefix(name, "__cuda"):
-		return "it is in the device runtime: compile with -rdc=true and link libcudadevrt.a" + later
-	case isIntrinsic(name):
-		return "only OptiX supplies this function; use --profile optix or optix-legacy"
-	case name == "printf" || name == "puts":
-		return "the driver supplies only vprintf, which takes a format and a buffer of arguments"
-	case strings.HasPrefix(name, "llvm") || name == "__nvvm_reflect":
-		return "this LLVM intrinsic was not lowered; use a newer LLVM, or run its NVVM passes"
-	case slices.Contains(strings.Fields("memcpy memmove memset memcmp bcmp strlen abort calloc realloc __assert_fail"), name):
-		return "the GPU has no C library: define it in the module"
-	case slices.Contains(strings.Fields("sin cos tan asin acos atan atan2 sinh cosh tanh exp exp2 log log2 log10 pow sqrt fmod erf"), strings.TrimSuffix(name, "f")):
-		return "the GPU has no math library: call __nv_" + name + " and link libdevice.10.bc before making PTX"
-	}
-	base := names.Base(fn.Name)
-	for _, other := range m.Funcs[:min(len(m.Funcs), maxCandidates)] {
-		if other.HasBody() && strings.Contains(other.Name, base) && names.Base(other.Name) == base {
-			return "the module defines " + shown(other.Name) + `: check the parameters, the namespace and extern "C"`
-		}
-	}
-	return "define it in this module, or compile with -rdc=true and link the module that has it" + later
-}
-
 // externVariables checks the .extern variables of a whole program. ptxas gives each one storage of its own.
 func (d *declarer) externVariables() {
 	used := map[*Variable]bool{}
@@ -169,66 +148,4 @@ func (d *declarer) externVariables() {
 		}
 	}
 	d.symbol = ""
-}
-
-// conventions reports what ptxas finds only when it makes code for a kernel and its callees.
-func (d *declarer) conventions() {
-	m := d.m
-	if m.noABI.Len() == 0 && !slices.ContainsFunc(m.Funcs, func(fn *Function) bool { return len(fn.Summary.ifUsed) > 0 }) {
-		return
-	}
-	roots := slices.DeleteFunc(slices.Clone(m.Funcs), func(fn *Function) bool {
-		return !fn.Entry && (!m.Options.Relocatable || fn.Linkage == Internal)
-	})
-	reached, recursive := walkCalls(roots)
-	for _, fn := range reached {
-		if m.noABI.Len() == 0 {
-			d.problems = append(d.problems, fn.Summary.ifUsed...)
-			continue
-		}
-		for i := range fn.Summary.Calls {
-			if call := &fn.Summary.Calls[i]; call.Name == "" {
-				d.needsABI(fn, call, "an indirect call")
-			} else if recursive[call] {
-				d.needsABI(fn, call, "recursion")
-			}
-		}
-	}
-}
-
-func (d *declarer) needsABI(fn *Function, call *Call, what string) {
-	p := d.report(BadCall, call.Span, "%s needs the calling convention, which the module has turned off", what).
-		note(d.m.noABI, "this turns it off").help("give each function at most one result, and keep .reg and .local inside functions")
-	p.Symbol, p.Loc, p.cause = fn.Name, call.Loc, "no ABI"
-}
-
-// walkCalls returns the functions that roots reach by direct calls, and the calls that close a cycle.
-func walkCalls(roots []*Function) (reached []*Function, recursive map[*Call]bool) {
-	type frame struct {
-		fn   *Function
-		next int
-	}
-	recursive = map[*Call]bool{}
-	active := map[*Function]bool{} // false once the function is done
-	var stack []frame
-	visit := func(fn *Function) {
-		if _, seen := active[fn]; !seen {
-			active[fn], reached, stack = true, append(reached, fn), append(stack, frame{fn: fn})
-		}
-	}
-	for _, root := range roots {
-		for visit(root); len(stack) > 0; {
-			top := &stack[len(stack)-1]
-			if top.next == len(top.fn.Summary.Calls) {
-				active[top.fn], stack = false, stack[:len(stack)-1]
-				continue
-			}
-			call := &top.fn.Summary.Calls[top.next]
-			if top.next++; call.Callee != nil {
-				recursive[call] = active[call.Callee]
-				visit(call.Callee)
-			}
-		}
-	}
-	return reached, recursive
 }

@@ -119,11 +119,12 @@ type Variable struct {
 	// Refs are the variables and functions whose addresses the initializer takes, once each.
 	Refs []Ref
 
-	dims    []uint64 // with the first one completed from the initializer
-	stride  int64    // the bytes from one subscript to the next
-	unified bool
-	vague   bool // the declaration has an error, so uses cannot be judged
-	used    bool // for a variable in a body: an instruction names it
+	dims     []uint64 // with the first one completed from the initializer
+	stride   int64    // the bytes from one subscript to the next
+	unified  bool
+	vague    bool // the declaration has an error, so uses cannot be judged
+	used     bool // for a variable in a body: an instruction names it
+	received bool // it is in the results of a call
 }
 
 // A Ref is a name in an initializer. Either Var or Func is set.
@@ -200,6 +201,8 @@ type Summary struct {
 	retarget uint32     // the offset of a .target in the body
 	narrow   bool       // an instruction has a 32-bit global or generic address
 	spills   ast.Span   // the pragma enable_smem_spilling
+
+	ctaGroups [2]ast.Span // the first tcgen05 instruction with .cta_group::1, and with ::2
 }
 
 // A Call is one call instruction.

@@ -100,7 +100,7 @@ func (c *Checker) selector(o *isa.Operand) {
 		o.Lanes = 0
 		return
 	case o.Lanes != 0:
-		c.report(BadOperand, o.Syntax.Span, "the vector %s has no element %s", name, selector).help("use .x, .y, .z or .w")
+		c.unknown(BadOperand, o.Syntax.Span, "the vector %s has no element %s", name, selector).help("use .x, .y, .z or .w")
 	case len(selector) == 2 || o.Kind == isa.Special:
 		c.report(BadOperand, o.Syntax.Span, "%s is not a vector, so it has no element %s", name, selector).help("remove %s", selector)
 	default:

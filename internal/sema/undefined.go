@@ -2,12 +2,14 @@ package sema
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/names"
+	"github.com/ptxlint/ptxlint/internal/term"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 	"github.com/ptxlint/ptxlint/ptx/parser"
 )
@@ -92,6 +94,12 @@ func (c *Checker) reportUndefined() {
 	}
 }
 
+// isWantedLabel reports whether some branch so far lacks a label with this name.
+func (c *Checker) isWantedLabel(name string) bool {
+	i, ok := c.waiting[name]
+	return ok && i != noID && c.forward[i].wantsLabel()
+}
+
 // excused reports whether a name may have been declared in text that did not parse.
 func (c *Checker) excused(name string) bool {
 	stem, _, _ := splitNumber(name)
@@ -140,17 +148,14 @@ func (x *symbolIndex) explain(r *reference) (key string, m *mistake) {
 		return name, m
 	}
 	m.decl, m.highest = nearest(x.ranges[stem], r.name.Lo), n
-	if m.decl == nil && (strings.HasSuffix(stem, "_") || r.op.Class == isa.Call && stem[0] != '%') {
+	if m.decl == nil && stem[0] != '%' && (strings.HasSuffix(stem, "_") || r.op.Class == isa.Call) {
 		return name, m // such as kernel_param_0, which is no part of a range
 	}
-	if len(stem) <= maxRegisterStem && stem[0] == '%' || len(stem) <= 2 {
+	if _, special := lookupSpecial(stem + "0"); stem[0] == '%' && !special || len(stem) <= 2 {
 		m.stem = stem
 	}
 	return stem + "<", m
 }
-
-// maxRegisterStem tells registers such as %rd12 from special registers such as %envreg3.
-const maxRegisterStem = 4
 
 func (r *reference) wantsLabel() bool { return r.slot != nil || r.op.Name == "bra" && !r.guard }
 
@@ -208,24 +213,63 @@ func (c *Checker) undeclared(m *mistake, suggest bool) *Problem {
 		return p
 	}
 	report := c.report
-	if name.Name[0] == '%' && len(name.Name) > maxRegisterStem && m.stem == "" {
-		report = c.unknown // it may be a new special register
+	if c.mayBeNewName(m.first) {
+		report = c.unknown
 	}
 	p := report(Undefined, name.Span, "%s is not declared", shown(name.Name))
 	if m.stem == "" && name.Name[0] != '%' {
 		p.cause = "undeclared " + name.Name
 	}
-	if suggest && !m.several {
-		p.Help = names.Suggest(name.Name, c.candidates(name.Name))
+	p.Help = c.declarationHelp(m, suggest)
+	return p
+}
+
+// mayBeNewName reports whether a later ISA may define a name: as a special register, which is read by mov
+// or cvt or is a guard, or as a word among the operands of a new instruction.
+func (c *Checker) mayBeNewName(r *reference) bool {
+	if !r.op.Known() {
+		return true
+	}
+	read := r.guard || (r.op.Mnemonic == "mov" || r.op.Mnemonic == "cvt") && c.isLastOperand(r)
+	return r.name.Name[0] == '%' && read
+}
+
+func (c *Checker) isLastOperand(r *reference) bool {
+	i, _ := slices.BinarySearchFunc(c.f.Insts, r.name.Lo, func(in Inst, offset uint32) int { return cmp.Compare(in.Hi, offset+1) })
+	args := c.f.Insts[i].Args
+	return len(args) > 1 && r.operand == &args[len(args)-1]
+}
+
+func (c *Checker) declarationHelp(m *mistake, suggest bool) string {
+	name, op := m.first.name.Name, m.first.op
+	if help := foreignName(name); help != "" {
+		return help
+	}
+	if sym, _ := c.scopes.lookup("%" + name); sym != nil {
+		return "did you mean %" + name + "?"
+	}
+	if suggest && !m.several && (m.stem == "" || len(m.others) == 0) {
+		if help := names.Suggest(name, c.candidates(name)); help != "" {
+			return help
+		}
 	}
 	switch {
-	case p.Help != "" && (m.stem == "" || len(m.others) == 0):
+	case op.Class == isa.Call && isIntrinsic(name):
+		return "only OptiX supplies this function; use --profile optix or optix-legacy"
+	case op.Class == isa.Call && SuppliedByDriver(name):
+		return "the driver supplies it, but the module must declare it as an .extern .func"
 	case m.stem != "":
-		p.help("declare the registers, as in .reg %s %s<%d>;", m.first.likelyType(), m.stem, uint64(m.highest)+1)
-	case m.first.op.Class == isa.Call && isIntrinsic(name.Name):
-		p.help("only OptiX supplies this function; use --profile optix or optix-legacy")
-	default:
-		p.help("declare it before its first use")
+		return fmt.Sprintf("declare the registers, as in .reg %s %s<%d>;", m.first.likelyType(), m.stem, uint64(m.highest)+1)
+	case op.Class == isa.Load && op.Space == isa.Param && name[0] != '%' && len(c.f.Params) > 0:
+		return c.parameterHelp()
 	}
-	return p
+	return "declare it before its first use"
+}
+
+func (c *Checker) parameterHelp() string {
+	params := c.f.Params
+	if len(params) == 1 {
+		return "the only parameter is " + term.Clip(params[0].Name, maxShown)
+	}
+	return "the parameters are " + term.Clip(params[0].Name, maxShown) + " to " + term.Clip(params[len(params)-1].Name, maxShown)
 }

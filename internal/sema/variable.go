@@ -108,6 +108,9 @@ func (j *judge) variableType(word ast.Ident) isa.Type {
 
 func typeHelp(word string, t isa.Type) string {
 	width := t.Bits()
+	if word == ".bool" || word == ".i1" || word == ".u1" || word == ".b1" {
+		return "declare it as .pred in a register, or as .b8 in memory"
+	}
 	if stem, n, ok := splitNumber(word); ok && t == isa.NoType && len(stem) == 2 && strings.ContainsAny(stem, "bsui") {
 		width = int(min(n, 1<<16))
 	}
