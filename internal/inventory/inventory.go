@@ -49,9 +49,9 @@ type Image struct {
 	// The rest needs the content. Decoded is false if it was not asked for, is opaque, or is damaged.
 	Decoded bool
 	Toolkit arch.Version
-	Kernels []Kernel
-	Parts   Parts  // with Sizes: all of the decoded bytes, those of the kernels included
-	Hash    uint64 // with Sizes: equal for equal content, within one run
+	Kernels []Kernel // read-only: equal images may share it
+	Parts   Parts    // with Sizes: all of the decoded bytes, those of the kernels included
+	Hash    uint64   // with Sizes: equal for equal content, within one run
 }
 
 // Bytes returns what the image adds to its file.

@@ -235,6 +235,28 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+func TestRepeatedImages(t *testing.T) {
+	add, scale := testkit.Read(t, "cubin/add-13.2-sm_90.cubin"), testkit.Read(t, "cubin/scale-13.2-sm_90.cubin")
+	cut := add[:len(add)/2]
+	r := &Reader{Detail: Sizes}
+	f := readBytes(t, r, "k", pack(t, add, scale, cut, add, cut))
+	require.Len(t, f.Images, 5)
+	first, other, again := f.Images[0], f.Images[1], f.Images[3]
+	assert.Len(t, r.repeats.seen, 2)
+	assert.Equal(t, "vector_add", again.Kernels[0].Name)
+	assert.Equal(t, []any{first.Parts, first.Hash, first.Toolkit}, []any{again.Parts, again.Hash, again.Toolkit})
+	assert.NotEqual(t, first.Hash, other.Hash)
+	require.Len(t, f.Errors, 2, "each damaged copy is reported")
+	assert.ErrorContains(t, f.Errors[1], "k!cubin[4]")
+}
+
+func BenchmarkRepeatedImages(b *testing.B) {
+	data := bytes.Repeat(testkit.Read(b, "fatbin/templates.fatbin"), 1000)
+	for b.Loop() {
+		readBytes(b, &Reader{Detail: Kernels}, "k", data)
+	}
+}
+
 func BenchmarkPTXKernels(b *testing.B) {
 	var text strings.Builder
 	text.WriteString(ptxHeader)

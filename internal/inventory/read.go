@@ -34,6 +34,7 @@ type Reader struct {
 
 	seed      maphash.Seed
 	workers   []*worker
+	repeats   repeats
 	demangled sync.Map // a library has the same kernel for many targets, and demangling is slow
 }
 
@@ -210,6 +211,13 @@ func (w *worker) read(n *artifact.Node, im *Image) error {
 	if im.Opaque {
 		return w.readOpaque(n, im)
 	}
+	if p, small := w.payloadOf(n.Entry); small {
+		return w.decodeOnce(p, n, im)
+	}
+	return w.decode(n, im)
+}
+
+func (w *worker) decode(n *artifact.Node, im *Image) error {
 	data, err := n.Decode(w.buf)
 	if err != nil {
 		return err
