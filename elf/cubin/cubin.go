@@ -30,9 +30,11 @@ type File struct {
 	Options   string       // the options of ptxas or nvlink; ABI 8 only
 	Functions []*Function  // those with a section of their own, in its order
 	Variables []*Variable
-	// Undefined lists what another module or the driver must define. Weak references and the arrays of
-	// dynamic shared memory need no definition, and are left out.
+	// Undefined lists what another module or the driver must define. Weak references, externs that are never used
+	// and the arrays of dynamic shared memory need no definition, and are left out.
 	Undefined []Reference
+	// DynamicShared names the extern __shared__ arrays that the linker has yet to place.
+	DynamicShared []string
 
 	data     []byte
 	sections []*elf.Section

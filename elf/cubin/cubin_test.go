@@ -79,6 +79,7 @@ func TestResources(t *testing.T) {
 			f := parse(t, name)
 			assert.Len(t, f.Kernels(), 5)
 			assert.Empty(t, f.Undefined, "dynamic shared memory needs no definition")
+			assert.Equal(t, f.Relocatable, len(f.DynamicShared) == 1)
 			reverse := function(t, f, "reverse")
 			assert.EqualValues(t, 1024, reverse.Shared)
 			assert.Equal(t, [3]int{256, 1, 1}, reverse.MaxThreads)
@@ -131,6 +132,9 @@ func TestLinking(t *testing.T) {
 	for _, name := range fixtureNames(t, "caller-*") {
 		assert.ElementsMatch(t, []Reference{{"bias", false}, {"_Z5twicef", true}}, parse(t, name).Undefined, name)
 	}
+	unused := parse(t, "declared-13.2-sm_90-rdc")
+	assert.Empty(t, unused.Undefined)
+	assert.Empty(t, unused.DynamicShared)
 	callee := parse(t, "callee-13.2-sm_90-rdc")
 	assert.Empty(t, callee.Undefined)
 	assert.Empty(t, callee.Kernels())

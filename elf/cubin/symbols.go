@@ -4,6 +4,7 @@ package cubin
 import (
 	"debug/elf"
 	"strings"
+	"sync"
 
 	"github.com/ptxlint/ptxlint/internal/binfile"
 )
@@ -88,14 +89,15 @@ func (f *File) symbol(index uint32) *symbol {
 }
 
 func (f *File) readVariables() error {
+	relocated := sync.OnceValue(f.relocatedSymbols)
 	for i := range f.symbols {
 		s := &f.symbols[i]
 		switch {
 		case s.name == "" || s.section == noSection:
 		case s.section == 0:
-			needed := s.isFunction() || s.isVariable() && s.other&otherSpace != otherShared
-			if needed && elf.ST_BIND(s.info) == elf.STB_GLOBAL && !strings.HasPrefix(s.name, ".nv.") {
-				f.Undefined = append(f.Undefined, Reference{Name: s.name, Function: s.isFunction()})
+			// ptxas keeps the symbol of an extern that is only declared.
+			if needsDefinition(s) && relocated()[uint32(i)] {
+				f.addReference(s)
 			}
 		case s.isVariable():
 			if err := f.addVariable(uint32(i)); err != nil {
@@ -104,6 +106,25 @@ func (f *File) readVariables() error {
 		}
 	}
 	return nil
+}
+
+func needsDefinition(s *symbol) bool {
+	return (s.isFunction() || s.isVariable()) && elf.ST_BIND(s.info) == elf.STB_GLOBAL && !strings.HasPrefix(s.name, ".nv.")
+}
+
+// relocatedSymbols returns the indices of the symbols that code or data refers to.
+func (f *File) relocatedSymbols() map[uint32]bool {
+	used := map[uint32]bool{}
+	f.relocations(func(uint32) bool { return true }, func(_ uint32, r relocation) { used[r.symbol] = true })
+	return used
+}
+
+func (f *File) addReference(s *symbol) {
+	if s.isVariable() && s.other&otherSpace == otherShared {
+		f.DynamicShared = append(f.DynamicShared, s.name)
+	} else {
+		f.Undefined = append(f.Undefined, Reference{Name: s.name, Function: s.isFunction()})
+	}
 }
 
 func (f *File) addVariable(index uint32) error {

@@ -133,6 +133,11 @@ func TestUnlinkedCubin(t *testing.T) {
 	_, o = judgeBytes(t, "k", testkit.Read(t, "cubin/globals-13.2-sm_90-rdc.cubin"), Options{}, machine(t, 90, ""))
 	assert.Equal(t, InvalidImage, o.Results[0].Error)
 	assert.False(t, o.Results[0].Damaged)
+	_, o = judgeBytes(t, "k", testkit.Read(t, "cubin/dynamic-13.2-sm_90-rdc.cubin"), Options{}, machine(t, 90, ""))
+	assert.Equal(t, NotFound, o.Results[0].Error)
+	assert.Contains(t, o.Results[0].Reason, "extern __shared__ array tile")
+	_, o = judgeBytes(t, "k", testkit.Read(t, "fatbin/caller-rdc.fatbin"), Options{}, machine(t, 100, ""))
+	assert.Equal(t, NotFound, o.Results[0].Error, "its PTX")
 	_, o = judgeBytes(t, "k", data, Options{Relocatable: true}, machine(t, 90, ""))
 	assert.Equal(t, SASS, o.Verdict)
 }

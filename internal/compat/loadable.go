@@ -142,6 +142,9 @@ func unlinkedFault(f *cubin.File) *Fault {
 			return fault(NotFound, "the cubin refers to %s, which it does not define", ref.Name)
 		}
 	}
+	if len(f.DynamicShared) > 0 {
+		return fault(NotFound, "the cubin is relocatable, and only the linker can place its extern __shared__ array %s", f.DynamicShared[0])
+	}
 	for _, v := range f.Variables {
 		if len(f.Users(v)) > 0 {
 			return fault(InvalidImage, "the cubin is relocatable, and only the linker can give its variable %s an address", v.Name)
