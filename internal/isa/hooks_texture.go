@@ -17,7 +17,7 @@ func textureOperands(op *Op, env *Env, args []Operand) *Problem {
 		if coordinates.Kind != Vector || !op.Has(".a1d") && !op.Has(".a2d") && !op.Has(".acube") && !op.Has(".a2dms") {
 			continue
 		}
-		if layer := &coordinates.Elems[0]; numberKind(layer) < 0 {
+		if layer := &coordinates.Elems[0]; numberKind(layer) < 0 && (op.TypeAt(1) != S32 || layer.Kind == Register) {
 			return operandProblem(layer, "use a .u32 register",
 				"the first coordinate of %s picks a layer, so it is an integer, but it is %s", op.Text, describe(layer))
 		}

@@ -28,6 +28,8 @@ var Differences = sync.OnceValue(func() []Difference {
 			"ptxas lets an .f16x2 register pass for a predicate, and a wider register for an .f32, but some of its expansions do not"),
 		difference(`^atom.*\+4 => \.L2::cache_hint modifier required`,
 			"atom overlooks a surplus register, and takes name+4 in that place for a cache policy"),
+		difference(`^(cvt.*ue8m0x2 .*(function|kernel)|ld\.const\[.*f32 \{%[us]64.*) => Arguments mismatch`,
+			"ptxas takes a function for a number, and wider integers for a vector of floats, in all but a few forms"),
 		difference(`^stackrestore.* => Result register`, "ptxas takes the operand of stackrestore for a result, which cannot be name+4 or a function"),
 		difference(`\[(tex|surf)ref\b.* => Indirect access to`,
 			"ptxas lets a texture or surface pass for an address in most instructions, and then fails in some of its expansions"),
@@ -36,7 +38,7 @@ var Differences = sync.OnceValue(func() []Difference {
 		difference(`^(w?mma|[ls][dt]matrix|tex|tcgen05|multimem)\..* => (Call argument|Type of argument|Parsing error|Result discard|Sink|Read-only|.*instruction '(mov|add|sub|cvt|ld|st|_mma)')`,
 			"ptxas expands these instructions on some targets, and then refuses what passes on others: _, constants, predicates, "+
 				"special registers and variables in a vector"),
-		difference(`^(w?mma|wgmma)\.\S*\.(b1|[su][24]|bf16|bf16x2|tf32|popc|v[248]|kind::mx\w+)\b.* => (Incorrect instruction type|Unexpected (number of )?instruction types|Illegal reduction|Argument vector size|Multiple|Vector type too large|Feature '\.(tf32|bf16)')`,
+		difference(`^(w?mma|wgmma)\S*\.(b1|[su][24]|bf16|bf16x2|tf32|popc|v[248]|kind::mx\w+)\b.* => (Incorrect instruction type|Unexpected (number of )?instruction types|Illegal reduction|Argument vector size|Multiple|Vector type too large|Feature '\.(tf32|bf16)')`,
 			"ptxas overlooks a surplus modifier in most matrix forms, but not in all, and the table errs towards silence"),
 		difference(`^cp\..*complete_tx\S* \[.*\], \[.*\], [^[]+, [^[]+ => Arguments mismatch`,
 			"ptxas takes the barrier of a bulk copy without brackets, for some types of register and some modifiers"),
