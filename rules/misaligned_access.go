@@ -4,6 +4,7 @@ import (
 	"github.com/ptxlint/ptxlint/internal/flow"
 	"github.com/ptxlint/ptxlint/internal/lint"
 	"github.com/ptxlint/ptxlint/internal/sema"
+	"github.com/ptxlint/ptxlint/internal/term"
 )
 
 var misalignedAccess = &lint.Rule{
@@ -14,7 +15,8 @@ var misalignedAccess = &lint.Rule{
 the whole vector. Otherwise the kernel stops with CUDA_ERROR_MISALIGNED_ADDRESS. The usual cause is a cast to
 float4* at an index that is not a multiple of 4.
 
-A pointer from outside may have any alignment. It is reported only if two accesses through it cannot both be aligned.`,
+A pointer from outside may have any alignment. It is reported only if two accesses through it cannot both be aligned,
+or one access cannot be aligned in two neighboring threads.`,
 	Bad: `.shared .align 16 .b8 tile[64];
 st.shared.u64 [tile+4], 0;`,
 	Good: `.shared .align 16 .b8 tile[64];
@@ -31,6 +33,13 @@ st.shared.u64 [tile+8], 0;`,
 			}
 			found.add(a.Address.Var, p.Reportf(a.Operand.Syntax.Span, "%s %s at an address%s that is %d more than a multiple of %d",
 				nameOf(fn), describeAccess(a), within(a), rem, modulus).From(fn.Insts[a.Inst].Loc).Help(help))
+		}
+		for _, s := range p.Flow().ShortStrides() {
+			if a := s.Access; !found.again(a.Address.Var, a.Operand.Syntax.Span) {
+				found.add(a.Address.Var, p.Reportf(a.Operand.Syntax.Span, "%s %s at addresses%s that are %s apart in neighboring threads, so they cannot all be multiples of %d",
+					nameOf(fn), describeAccess(a), within(a), term.Count(s.Stride, "byte"), a.Size).From(fn.Insts[a.Inst].Loc).
+					Help("make the stride a multiple of %d bytes, as by indexing the pointer after the cast", a.Size))
+			}
 		}
 		for _, c := range p.Flow().Clashes() {
 			if a := c.Access; a.Address.Var == nil || !found.again(a.Address.Var, a.Operand.Syntax.Span) {

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/ptxlint/ptxlint/internal/flow"
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/lint"
 	"github.com/ptxlint/ptxlint/internal/sema"
@@ -32,13 +33,14 @@ ld.shared.u32 %r1, [tile];`,
 			return
 		}
 		f := p.Flow()
-		beforeRead := f.Before(func(i int) bool { return mayReadShared(fn.Insts[i].Op) })
 		beforeGroupWait := f.Before(func(i int) bool { return fn.Insts[i].Op.Name == "cp.async.wait_group" })
 		beforeWait := f.Before(func(i int) bool {
 			op := fn.Insts[i].Op
 			return op.Class == isa.Call || op.Name == "cp.async.wait_all" || op.Mnemonic == "cp" && op.Has(".mbarrier") ||
 				op.Name == "cp.async.commit_group" && beforeGroupWait(i)
 		})
+		elsewhere := readsElsewhere(f, fn, beforeWait)
+		beforeRead := f.Before(func(i int) bool { return mayReadShared(fn.Insts[i].Op) && !elsewhere[i] })
 		// Any thread may wait on an mbarrier, on any path.
 		waitsOnMbarrier := slices.ContainsFunc(fn.Insts, func(in sema.Inst) bool {
 			return in.Op.Class == isa.Call || in.Op.Has(".try_wait") || in.Op.Has(".test_wait")
@@ -61,6 +63,30 @@ ld.shared.u32 %r1, [tile];`,
 			}
 		}
 	},
+}
+
+// readsElsewhere returns the reads of variables that no copy without a wait can write to.
+func readsElsewhere(f *flow.Func, fn *sema.Func, beforeWait func(inst int) bool) map[int]bool {
+	// All dynamic shared memory is one, and has no size.
+	targets, anywhere := map[*sema.Variable]bool{}, false
+	for i := range fn.Insts {
+		if in := &fn.Insts[i]; in.Op.Mnemonic == "cp" && len(in.Args) > 1 && (in.Op.Name != "cp.async" || !beforeWait(i)) {
+			v := f.Number(i, &in.Args[0]).Var
+			targets[v], anywhere = true, anywhere || v == nil
+		}
+	}
+	elsewhere := map[int]bool{}
+	if len(targets) == 0 {
+		return elsewhere
+	}
+	for _, a := range f.Accesses() {
+		if v := a.Address.Var; v == nil {
+			elsewhere[a.Inst] = a.Space == isa.Generic
+		} else if fn.Insts[a.Inst].Op.Mnemonic != "cp" {
+			elsewhere[a.Inst] = v.Space != isa.Shared || v.Size > 0 && !anywhere && !targets[v]
+		}
+	}
+	return elsewhere
 }
 
 func mayReadShared(op *isa.Op) bool {

@@ -30,7 +30,8 @@ In CUDA C++ the cause is a missing return statement, or the return of a variable
 		written := f.After(func(i int) bool { return setsResult(fn, fn.Insts[i].Args) })
 		for i := range fn.Insts {
 			in := &fn.Insts[i]
-			returns := in.Op.Class == isa.Return || i == len(fn.Insts)-1 && f.FallsOffEnd()
+			// LLVM ends the body after a call that does not return, as of Rust's panic, and may not declare it so.
+			returns := in.Op.Class == isa.Return || i == len(fn.Insts)-1 && in.Op.Class != isa.Call && f.FallsOffEnd()
 			if returns && !written(i) && !setsResult(fn, in.Args) && f.CanRun(i) {
 				p.Reportf(in.Span, "%s returns without setting its result", nameOf(fn)).
 					From(in.Loc).

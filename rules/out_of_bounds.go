@@ -33,7 +33,8 @@ st.shared.u32 [tile+60], 0;`,
 		for i := range accesses {
 			a := &accesses[i]
 			v, where := a.Address.Var, placeOutside(a)
-			if where == "" || overhangIsUnused(f, &fn.Insts[a.Inst], a) {
+			// The high bits of a .shared::cluster address choose the block.
+			if where == "" || fn.Insts[a.Inst].Op.Has(".shared::cluster") || overhangIsUnused(f, &fn.Insts[a.Inst], a) {
 				continue
 			}
 			if unrolled == nil {

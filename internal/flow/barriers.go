@@ -24,6 +24,8 @@ type barrierSearch struct {
 	nearest []int32 // a barrier that can be the first from its start on, or none
 	paired  []bool  // its barrier stands in for one on another path
 	sides   []int32 // scratch
+
+	standsIn []bool // it or a block that it dominates may arrive at a barrier in another way; empty until needed
 }
 
 // isBlockBarrier reports whether an instruction waits for every thread of the block.
@@ -40,15 +42,19 @@ func (f *Func) DivergentBarriers() []DivergentBarrier {
 	if !f.need(stageCode) || !f.has(opBarrier) || !f.need(stageNumbers) || !f.findBarriers() {
 		return nil
 	}
+	if f.numbers.block.threads == 1 {
+		return nil
+	}
 	f.findNearest()
-	f.barriers.paired = zeroed(f.barriers.paired, f.blocks())
+	f.barriers.paired, f.barriers.standsIn = zeroed(f.barriers.paired, f.blocks()), f.barriers.standsIn[:0]
 	var found []DivergentBarrier
 	if d, ok := f.guardedBarrier(); ok {
 		found = append(found, d)
 	}
 	for _, b := range f.order {
 		if inst, op := f.condition(b); op != nil && f.numbers.live[b] && f.numbers.only[b] == none {
-			if barrier, last := f.skippedBarrier(b, inst, op); barrier != none && !f.barriers.paired[f.blockOf[barrier]] {
+			barrier, last := f.skippedBarrier(b, inst, op)
+			if barrier != none && !f.barriers.paired[f.blockOf[barrier]] && !f.othersStandIn(b, barrier) {
 				found = append(found, DivergentBarrier{barrier, inst, op, f.leavesLoop(b, barrier), last && f.spread(inst, op).perBlock})
 			}
 		}
@@ -125,7 +131,10 @@ func (f *Func) guardedBarrier() (d DivergentBarrier, ok bool) {
 			}
 		}
 	}
-	return d, ok && f.Before(f.hasEffect)(d.Inst)
+	for i := 0; ok && i < len(f.opcodes); i++ {
+		ok = f.fn.Insts[i].Guard == nil || !f.mayStandIn(i, d.Inst)
+	}
+	return d, ok && f.goesOnWorking(d.Inst+1, d.Inst, false)
 }
 
 // skippedBarrier returns a barrier that the branch at the end of a block takes only some threads to, or none.
@@ -145,7 +154,7 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) (barr
 	switch avoidsX, avoidsY := !f.PostDominates(x, branch), y != none && !f.PostDominates(y, branch); {
 	case y == none:
 		// Threads with no barrier ahead have left, unless the others join them later.
-		if rejoins && slices.ContainsFunc(leaves, f.postDom.reaches) && (f.leavesLoop(b, x) || !f.isMergedTail(join)) {
+		if rejoins && slices.ContainsFunc(leaves, f.postDom.reaches) && !f.onlyLeave(b, leaves[0], join, x) {
 			return x, true
 		}
 	case x == y:
@@ -157,7 +166,7 @@ func (f *Func) skippedBarrier(b int32, branch int, condition *isa.Operand) (barr
 		return x, false
 	case avoidsY && !avoidsX:
 		return y, false
-	case !spread.PerWarp() && (!f.meetsAnywhere(x) || !f.meetsAnywhere(y)):
+	case f.splitsWarp(branch, condition) && (!f.meetsAnywhere(x) || !f.meetsAnywhere(y)):
 		return min(x, y), false
 	default:
 		// Each side has a barrier of its own, as the producer and consumer warps of a pipeline do.
@@ -185,44 +194,12 @@ func (f *Func) barriersAhead(b int32) (x, y int, leaves []int32) {
 	return x, y, leaves
 }
 
-// isMergedTail reports whether a block only stores values that its predecessors chose, and returns.
-// Compilers make that of "out[i] = 0; return;" in an early return and "out[i] = result;" at the end.
-func (f *Func) isMergedTail(b int32) bool {
-	chosen := func(r read) bool { return r.value >= f.ssa.firstPhi && f.ssa.values[r.value].block == b }
-	for i, end := f.insts(b); i < end && f.spend(1); i++ {
-		o := f.opcodes[i]
-		if !o.computes() && !o.endsBlock() && f.fn.Insts[i].Op.Space != isa.Param && (o != opStore || !slices.ContainsFunc(f.ssa.readsOf(i), chosen)) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.barriers.works[next] })
-}
-
 // hasOwnBarrier reports whether a barrier can be reached only through a side that the branch at the end of a block may avoid.
 func (f *Func) hasOwnBarrier(b int32, barrier int) bool {
 	return slices.ContainsFunc(f.succs.at(b), func(side int32) bool {
 		return len(f.preds.at(side)) == 1 && f.dom.dominates(side, f.blockOf[barrier]) &&
 			f.need(stagePostDominators) && !f.postDom.dominates(side, b)
 	})
-}
-
-// guardsStridedLoop reports whether a branch is the test before the first round of a loop such as
-// for (i = tid; i < 256; i += blockDim.x), which every thread passes if the block is no larger than the bound.
-func (f *Func) guardsStridedLoop(branch int, condition *isa.Operand, barrier int) bool {
-	def, ok := f.Def(branch, condition)
-	if !ok || f.opcodes[def] != opSetp || !f.spread(branch, condition).PerWarp() || f.numbers.block.declared {
-		return false
-	}
-	inner, inLoop := f.Loop(barrier)
-	outer, _ := f.Loop(branch)
-	return inLoop && inner != outer && f.spread(def, &f.fn.Insts[def].Args[1]).Stride == 1
-}
-
-// meetsAnywhere reports whether the lanes of a warp may arrive at a barrier through different instructions.
-// The manual allows that from sm_70, for barrier without .aligned.
-func (f *Func) meetsAnywhere(barrier int) bool {
-	op := f.fn.Insts[barrier].Op
-	return op.Mnemonic == "barrier" && !op.Has(".aligned") && f.fn.Module.Target.SM >= 70
 }
 
 // leavesLoop reports whether a block ends in an exit from a loop around the barrier.

@@ -142,6 +142,8 @@ func binary(o opcode, in *sema.Inst, a, b Number) Number {
 	}
 	x, y := ordered(in, a), ordered(in, b)
 	switch {
+	case o == opRem && y.Exact() && bits.OnesCount64(uint64(y.Lo)) == 1 && y.Lo > 0 && (x.Lo >= 0 || !isSigned(operandType(in))):
+		return a.and(constant(y.Lo - 1))
 	case x.Lo < 0 || y.Lo < 0 || len(in.Args) != 3:
 	case o == opMin:
 		return within(Interval{min(x.Lo, y.Lo), min(x.Hi, y.Hi)})

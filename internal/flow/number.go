@@ -141,6 +141,9 @@ func (n Number) and(m Number) Number {
 	if n.Exact() && m.Exact() {
 		return constant(n.Lo & m.Lo)
 	}
+	if m.Exact() && m.Lo >= 0 && n.root == noValue && m.Lo < 1<<n.bits {
+		return constant(int64(n.rem) & m.Lo) // a test of alignment
+	}
 	result := Number{Interval: unbounded, residue: multipleOf(max(n.zeros(), m.zeros())), known: true}
 	if n.Lo >= 0 {
 		result.Interval = Interval{0, n.Hi}

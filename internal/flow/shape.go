@@ -15,11 +15,12 @@ const (
 // A blockShape holds the sizes that a block can have along x, y and z.
 type blockShape struct {
 	dims     [3]Interval
-	declared bool // by .reqntid or .maxntid
+	threads  int64 // the most in all
+	declared bool  // by .reqntid or .maxntid
 }
 
 func shapeOf(fn *sema.Function) blockShape {
-	s := blockShape{dims: [3]Interval{{1, maxBlockThreads}, {1, maxBlockThreads}, {1, 64}}}
+	s := blockShape{dims: [3]Interval{{1, maxBlockThreads}, {1, maxBlockThreads}, {1, 64}}, threads: maxBlockThreads}
 	size := func(n uint64) int64 { return int64(min(max(n, 1), maxBlockThreads)) }
 	if d := fn.Directive(".reqntid"); d != nil {
 		s.declared = true
@@ -29,6 +30,7 @@ func shapeOf(fn *sema.Function) blockShape {
 				s.dims[i] = Interval{size(d.Args[i].Value), size(d.Args[i].Value)}
 			}
 		}
+		s.threads = s.dims[0].Hi * s.dims[1].Hi * s.dims[2].Hi
 	} else if d := fn.Directive(".maxntid"); d != nil {
 		// The manual bounds only the product of the three.
 		s.declared = true
@@ -36,6 +38,7 @@ func shapeOf(fn *sema.Function) blockShape {
 		for _, arg := range d.Args {
 			total = min(total*size(arg.Value), maxBlockThreads)
 		}
+		s.threads = total
 		for i := range s.dims {
 			s.dims[i].Hi = min(s.dims[i].Hi, total)
 		}

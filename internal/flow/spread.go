@@ -21,7 +21,7 @@ type Spread struct {
 	// takes a warp to lie along x, as it does when %ntid.x is a multiple of 32.
 	Linear bool
 	// If periodic is set, the value is Stride times %tid.x, plus start, plus a multiple of period
-	// that is the same in all threads. A constant has the period 0.
+	// that is the same in all lanes of a warp. A constant has the period 0.
 	periodic              bool
 	perBlock              bool // it is computed from the block's index
 	Stride, start, period int32

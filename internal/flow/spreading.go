@@ -57,6 +57,8 @@ func choose(condition, s, t Spread) Spread {
 		return s.either(t)
 	case s.periodic && s.period == 0 && s == t:
 		return s
+	case condition.Variation == Undecided && condition.PerWarp() && s.Variation == Varying:
+		return s.either(t) // as after the rounds that a compiler peels off an unrolled loop
 	}
 	return s.mix(t).mix(condition)
 }
@@ -190,7 +192,12 @@ func (f *Func) spreadInteger(inst int) (Spread, bool) {
 	case opAdd:
 		return a.add(b), true
 	case opSub:
+		if s, ok := f.spreadRoundedDown(inst, a); ok {
+			return s, true
+		}
 		return a.add(b.scale(-1)), true
+	case opMin, opMax:
+		return a.either(b), a.term == b.term && a.term != 0
 	case opSetp:
 		return f.spreadComparison(inst, a.add(b.scale(-1))).mix(f.mixAll(inst, in.Args[3:])), true
 	case opMul, opMad:
@@ -200,15 +207,36 @@ func (f *Func) spreadInteger(inst int) (Spread, bool) {
 		x, y := f.operand(inst, &in.Args[1]), f.operand(inst, &in.Args[2])
 		return a.add(b), fitsUnder(x, y) || fitsUnder(y, x)
 	}
-	if c := int64(b.start); b.isConstant() && o == opShl && 0 <= c && c < 31 {
+	switch c := int64(b.start); {
+	case b.isConstant() && o == opShl && 0 <= c && c < 31:
 		return a.scale(1 << c), true
-	} else if b.isConstant() && o == opAnd && a.Variation == Uniform {
+	case b.isConstant() && o == opAnd && a.Variation == Uniform:
 		return a.mix(b).scale(c & -c), true
-	}
-	if a.Variation != Varying || b.Variation == Varying {
+	case b.isConstant() && o == opAnd && a.Variation == Undecided && a.PerWarp():
+		return Spread{Linear: true, periodic: true, period: 1}.scale(c & -c), true
+	case a.isConstant() && a.start == 0 && o == opShr:
+		return a, true
+	case a.Variation != Varying || b.Variation == Varying:
 		return a, false
 	}
 	return f.spreadPart(inst, a, b)
+}
+
+// spreadRoundedDown handles x - x%n, which is also what compilers make of x/n*n.
+func (f *Func) spreadRoundedDown(sub int, x Spread) (Spread, bool) {
+	args := f.fn.Insts[sub].Args
+	rem, ok := f.writer(f.valueOf(sub, &args[2]))
+	if !ok || f.opcodes[rem] != opRem || f.valueOf(sub, &args[1]) != f.valueOf(rem, &f.fn.Insts[rem].Args[1]) {
+		return x, false
+	}
+	n := f.spread(rem, &f.fn.Insts[rem].Args[2])
+	if x.mix(n).Variation == Uniform {
+		return x.mix(n).scale(int64(gcd(n.start, n.period))), true
+	}
+	if x.Linear && n.isConstant() && n.start > 0 {
+		return f.quotient(x, int64(n.start)), true
+	}
+	return Spread{}, true
 }
 
 func (f *Func) spreadProduct(inst int, a, b Spread) Spread {
@@ -239,6 +267,8 @@ func (f *Func) spreadPart(inst int, a, b Spread) (Spread, bool) {
 	c, known := f.operand(inst, &f.fn.Insts[inst].Args[2]).Const()
 	switch {
 	case !a.Linear:
+	case o == opShr && known && c == 31 && f.operand(inst, &f.fn.Insts[inst].Args[1]).Lo >= 0 && operandType(&f.fn.Insts[inst]).Bits() == 32:
+		return constantSpread(0), true // the sign, by which a signed division is corrected
 	case o == opShr && known && 0 <= c && c < 31:
 		return f.quotient(a, 1<<c), true
 	case o == opDiv && known && c > 0:

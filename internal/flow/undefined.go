@@ -41,7 +41,7 @@ type undefinedSearch struct {
 // A value is garbage if it is computed from garbage, or merges nothing else. Taking the greatest
 // solution of that catches a sum or a counter that a loop updates and nothing initializes.
 func (f *Func) UndefinedReads() []UndefinedRead {
-	if !f.need(stageSSA) || !f.readsUnwritten() || !f.need(stageUsers) {
+	if !f.need(stageSSA) || !f.readsUnwritten() || !f.need(stageUsers) || !f.need(stageNumbers) {
 		return nil
 	}
 	f.findGarbage()
@@ -62,6 +62,11 @@ func (f *Func) UndefinedReads() []UndefinedRead {
 					found = append(found, UndefinedRead{i, f.readOperand(i, r.reg), at, sink})
 				}
 			}
+		}
+	}
+	for _, r := range f.firstRoundReads() {
+		if !reported[r.Operand.ID] {
+			reported[r.Operand.ID], found = true, append(found, r)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b UndefinedRead) int { return a.Inst - b.Inst })
@@ -92,102 +97,6 @@ func (f *Func) readsUnwritten() bool {
 	return u.read[unwritten]
 }
 
-func (f *Func) findGarbage() {
-	u, count := &f.undefined, len(f.ssa.values)
-	u.suspect, u.raw = zeroed(u.suspect, count), zeroed(u.raw, count)
-	u.suspect[unwritten], u.list = true, append(u.list[:0], unwritten)
-	for i := 0; i < len(u.list); i++ {
-		f.eachDerived(u.list[i], func(v Value) {
-			if !u.suspect[v] {
-				u.suspect[v], u.list = true, append(u.list, v)
-			}
-		})
-	}
-	u.garbage = append(u.garbage[:0], u.suspect...)
-	acquit := func(v Value) {
-		if u.garbage[v] && !f.isGarbage(v) {
-			u.garbage[v], f.stack = false, append(f.stack, int32(v))
-		}
-	}
-	for _, v := range u.list[1:] {
-		for acquit(v); len(f.stack) > 0; {
-			f.eachDerived(Value(pop(&f.stack)), acquit)
-		}
-	}
-	for u.raw[unwritten], f.stack = true, append(f.stack, int32(unwritten)); len(f.stack) > 0; {
-		for _, item := range f.ssa.users.at(pop(&f.stack)) {
-			if _, v := f.user(item); v != noValue && u.garbage[v] && !u.raw[v] {
-				u.raw[v], f.stack = true, append(f.stack, int32(v))
-			}
-		}
-	}
-}
-
-// eachDerived passes on the values that merge v or are computed from it.
-func (f *Func) eachDerived(v Value, each func(Value)) {
-	for _, item := range f.ssa.users.at(int32(v)) {
-		if inst, merger := f.user(item); merger != noValue {
-			each(merger)
-		} else if f.passesOn(inst) {
-			for w, end := f.ssa.writesOf(inst); w < end; w++ {
-				each(w)
-			}
-		}
-	}
-}
-
-// passesOn reports whether garbage in an instruction's operands can spoil its results.
-func (f *Func) passesOn(inst int) bool {
-	return f.opcodes[inst].computes() || f.opcodes[inst] == opShuffle || f.fn.Insts[inst].Op.Mnemonic == "mma" ||
-		f.fn.Insts[inst].Op.Mnemonic == "wmma" && f.fn.Insts[inst].Op.Has(".mma")
-}
-
-func (f *Func) isGarbage(v Value) bool {
-	garbage := f.undefined.garbage
-	var buffer [1]Value
-	for _, from := range f.merged(v, &buffer) {
-		if from != noValue && !garbage[from] {
-			return false
-		}
-	}
-	inst := int(f.ssa.values[v].inst)
-	return inst == none || f.spoils(inst, func(r read) bool { return garbage[r.value] })
-}
-
-// spoils reports whether the results of an instruction are worthless, given which of its reads are.
-// Compilers fill the parts that will not be used with undefined registers, so an instruction that
-// selects or packs is spoiled only if all that it can take from is.
-func (f *Func) spoils(inst int, bad func(read) bool) bool {
-	in, o := &f.fn.Insts[inst], f.opcodes[inst]
-	isBad := func(op *isa.Operand) bool { return op.Kind == isa.Register && bad(read{op.ID, f.valueOf(inst, op)}) }
-	all := func(ops []isa.Operand) bool {
-		return !slices.ContainsFunc(ops, func(op isa.Operand) bool { return !isBad(&op) })
-	}
-	switch {
-	case o == opSelp:
-		return all(in.Args[1:3]) || isBad(&in.Args[3])
-	case o == opSplice:
-		return all(in.Args[1:3])
-	case o == opMov && in.Args[1].Kind == isa.Vector:
-		return all(in.Args[1].Elems)
-	case o == opCvt:
-		return all(in.Args[1:])
-	case o == opAnd && in.Args[2].Kind == isa.Int && clearsBytes(in.Args[2].Value):
-		return false
-	}
-	return slices.ContainsFunc(f.ssa.readsOf(inst), bad)
-}
-
-// clearsBytes reports whether a mask makes room for bytes that are then put in, as a register is filled piece by piece.
-func clearsBytes(mask int64) bool {
-	for rest := uint64(mask); rest != 0; rest >>= 8 {
-		if b := uint8(rest); b != 0 && b != 0xff {
-			return false
-		}
-	}
-	return mask != 0xff && mask != 0xffff && mask != 0xffffffff
-}
-
 // trace follows what an instruction reads from a register, up to the first sink.
 //
 // A mere copy is followed only while it is certain to be garbage, because that is how compilers say
@@ -212,7 +121,7 @@ func (f *Func) trace(start int, reg int32) (at int, sink Sink) {
 		if sink := f.sinkOf(inst, reg, computed); sink != noSink && f.CanRun(inst) {
 			return sink
 		}
-		if f.passesOn(inst) {
+		if f.passesOn(inst) && !f.ignoresOperands(inst) {
 			for v, end := f.ssa.writesOf(inst); v < end; v++ {
 				add(v, computed || !f.copies(inst) && u.garbage[v])
 			}
