@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 	"github.com/ptxlint/ptxlint/ptx/parser"
 )
@@ -59,8 +60,10 @@ func stem(name string) string {
 // newRenamer decides which module-level names are private: shared variables, and defined functions, that have
 // no linkage. cuModuleGetFunction and cuModuleGetGlobal find kernels and other variables with or without
 // .visible. Names with two underscores are the compilers' and OptiX's, and may mean something to them.
+// OptiX finds a callable program by its name, which may be mangled, so there every function keeps its own.
 func newRenamer(f *ast.File) *renamer {
 	r := &renamer{src: f.Src, module: make(map[string]*symbol), pinned: make(map[string]bool), reserved: make(map[string]bool)}
+	optix := sema.NewModule(f, sema.Options{}).Profile != sema.CUDA
 	defined := make(map[string]bool)
 	declare := func(list *[]*symbol, name string, private bool) {
 		if r.module[name] == nil {
@@ -72,7 +75,7 @@ func newRenamer(f *ast.File) *renamer {
 	for _, decl := range f.Decls {
 		switch d := decl.(type) {
 		case *ast.Func:
-			declare(&r.funcs, d.Name.Name, !d.Entry && d.Linkage.Name == "")
+			declare(&r.funcs, d.Name.Name, !d.Entry && d.Linkage.Name == "" && !optix)
 			defined[d.Name.Name] = defined[d.Name.Name] || d.Body.Len() > 0
 		case *ast.VarDecl:
 			for _, v := range d.Vars {

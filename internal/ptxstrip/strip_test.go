@@ -115,6 +115,11 @@ func TestMinify(t *testing.T) {
 			".global .u32 a;.const .u32 b;.extern .shared .b8 c[];.weak .func weak(){}.func __optix(){}.entry kernel(){.global .u32 d;.reg .b32 own;}",
 			".global.u32 a;.const.u32 b;.extern.shared.b8 c[];.weak.func weak(){}.func __optix(){}.entry kernel(){.global.u32 d;.reg.b32 e;}",
 		},
+		"a callable program of legacy OptiX": {
+			".global .u64 _ZN21rti_internal_register20reg_bitness_detectorE;.func _Z5shadev(){}",
+			".global.u64 _ZN21rti_internal_register20reg_bitness_detectorE;.func _Z5shadev(){}",
+		},
+		"a mangled callable program of OptiX 7": {".func _Z24__direct_callable__shadev(){}", ".func _Z24__direct_callable__shadev(){}"},
 		"private functions keep their order": {
 			".shared .b8 tile[4];.func zebra(){}.func yak(){}.global .u64 t[2]={zebra,yak};",
 			".shared.b8 _a[4];.func yb(){}.func ya(){}.global.u64 t[2]={yb,ya};",
