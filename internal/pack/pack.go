@@ -4,6 +4,7 @@ package pack
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
@@ -28,6 +29,8 @@ type Image struct {
 	Entry   *fatbin.Entry
 	Data    []byte // decoded; nil for an entry that can only be copied
 	Content compat.Content
+
+	stored []byte // of an entry that can only be copied
 }
 
 // Describe returns the image as a driver sees it.
@@ -45,7 +48,10 @@ func Read(node *artifact.Node, o Options) (*Image, error) {
 		if node.Entry == nil {
 			return nil, fmt.Errorf("%s: a driver cannot load %s from a fatbin; pack takes PTX, cubins and fatbins", img.Path, node.Kind)
 		}
-		img.Entry, err = node.Entry.WithHeader(node.Entry.Header)
+		if img.Entry, err = node.Entry.WithHeader(node.Entry.Header); err != nil {
+			return nil, err
+		}
+		img.stored, err = io.ReadAll(img.Entry.Payload())
 		return img, err
 	}
 	if img.Data, err = node.Decode(nil); err != nil {
@@ -129,7 +135,10 @@ func Distinct(images []*Image) ([]*Image, error) {
 	var kept []*Image
 	for _, img := range images {
 		at := slices.IndexFunc(kept, func(other *Image) bool {
-			return img.Data != nil && other.Entry.Kind == img.Entry.Kind && other.Entry.Target.Current() == img.Entry.Target.Current()
+			if img.Data == nil || other.Data == nil { // not for the driver, so one target may have several
+				return other.Entry.Header == img.Entry.Header && bytes.Equal(other.stored, img.stored)
+			}
+			return other.Entry.Kind == img.Entry.Kind && other.Entry.Target.Current() == img.Entry.Target.Current()
 		})
 		if at < 0 {
 			kept = append(kept, img)

@@ -68,6 +68,9 @@ func TestOneImageForEachTarget(t *testing.T) {
 	images, err := Distinct(readAll(t, fatbin.LZ4, "ptx/add.ptx", "cubin/add-13.2-sm_90.cubin", "cubin/add-13.2-sm_90a.cubin", "ptx/add.ptx"))
 	require.NoError(t, err)
 	assert.Len(t, images, 3)
+	images, err = Distinct(readAll(t, fatbin.LZ4, "fatbin/add-lto.fatbin", "fatbin/add-lto.fatbin"))
+	require.NoError(t, err)
+	assert.Len(t, images, 2, "the copy of the LTO-IR goes too")
 	_, err = Distinct(readAll(t, fatbin.LZ4, "ptx/add.ptx", "ptx/scale.ptx"))
 	assert.ErrorContains(t, err, "both a ptx for sm_80")
 }
