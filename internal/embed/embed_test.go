@@ -126,6 +126,7 @@ func TestNamesAreMadeValid(t *testing.T) {
 		{Go, "", []string{"vector-add.ptx"}, "VectorAddPTX"},
 		{Rust, "", []string{"vector-add.ptx"}, "VECTOR_ADD_PTX"},
 		{C, "", []string{"3d.cubin", "größe", "日本", "size.t"}, "data_3d_cubin gr_e data size_t_data"},
+		{C, "", []string{"sincos", "sinf", "cexpl", "ceil", "strcat", "sine"}, "sincos_data sinf_data cexpl_data ceil_data strcat_data sine"},
 		{CPP, "class", []string{"x"}, "class_data"},
 		{Go, "func", []string{"x"}, "funcData"},
 		{Rust, "myData", []string{"x"}, "myData"},

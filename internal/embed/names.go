@@ -17,9 +17,16 @@ const (
 		"return short signed sizeof static static_assert static_cast struct switch template this thread_local throw true try " +
 		"typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile while xor xor_eq " +
 		"main std linux unix NULL offsetof PTXLINT_STORAGE " +
-		"abort abs acos asin atan atan2 calloc cbrt ceil conj cos cosh erf exit exp exp2 fabs floor fma fmax fmin fmod fork free " +
-		"gamma hypot index j0 j1 log log10 log2 malloc memcmp memcpy memmove memset nan pow printf puts remainder rint round " +
-		"sin sinh sqrt strcpy strlen tan tanh trunc y0 y1"
+		"abort abs aligned_alloc alloca bcmp bcopy bzero calloc exit _exit ffs fork fprintf fputc fputs free fscanf fwrite gettext " +
+		"index isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit labs llabs " +
+		"malloc memchr memcmp memcpy memmove mempcpy memset printf putc putchar puts realloc rindex scanf snprintf sprintf sscanf " +
+		"stpcpy strcasecmp strcat strchr strcmp strcpy strcspn strdup strftime strlen strncat strncmp strncpy strndup strnlen " +
+		"strpbrk strrchr strspn strstr toascii tolower toupper vfprintf vprintf vsnprintf vsprintf"
+	// Each of these also comes with an f for float and an l for long double, and many with a c before it for complex.
+	mathInC = "acos acosh asin asinh atan atan2 atanh cabs carg cbrt ceil conj copysign cos cosh cimag cproj creal drem erf erfc " +
+		"exp exp10 exp2 expm1 fabs fdim finite floor fma fmax fmin fmod frexp gamma hypot ilogb isinf isnan j0 j1 jn ldexp lgamma " +
+		"llrint llround log log10 log1p log2 logb lrint lround modf nan nearbyint nextafter nexttoward pow pow10 remainder " +
+		"remquo rint round roundeven scalb scalbln scalbn signbit significand sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 yn"
 	reservedInGo = "break case chan const continue default defer else fallthrough for func go goto if import interface map " +
 		"package range return select struct switch type var init main unsafe any append bool byte cap clear close comparable " +
 		"complex complex64 complex128 copy delete error false float32 float64 imag int int8 int16 int32 int64 iota len make max " +
@@ -40,8 +47,15 @@ func (l Language) reserves(name string) bool {
 		if strings.HasSuffix(name, "_t") || name == strings.ToUpper(name) && hasAnySuffix(name, "_MIN", "_MAX", "_C", "_WIDTH") {
 			return true // the types and macros of stdint.h
 		}
+		if isMathFunction(name) || isMathFunction(strings.TrimPrefix(name, "c")) {
+			return true
+		}
 	}
 	return slices.Contains(strings.Fields(list), name)
+}
+
+func isMathFunction(name string) bool {
+	return slices.ContainsFunc(strings.Fields(mathInC), func(f string) bool { return name == f || name == f+"f" || name == f+"l" })
 }
 
 func hasAnySuffix(s string, suffixes ...string) bool {
