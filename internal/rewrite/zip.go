@@ -4,12 +4,10 @@ import (
 	"archive/zip"
 	"compress/flate"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"math"
-	"path"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
@@ -98,6 +96,9 @@ func (p *Plan) replaceFiles(n *artifact.Node, byOffset map[int64]*packed) (*cont
 			return nil, err
 		}
 	}
+	if err := checkNothingElse(n, archive); err != nil {
+		return nil, err
+	}
 	if err := p.updateRecords(archive, changed); err != nil {
 		return nil, err
 	}
@@ -105,26 +106,6 @@ func (p *Plan) replaceFiles(n *artifact.Node, byOffset map[int64]*packed) (*cont
 	var size counter
 	err = write(&size)
 	return &content{int64(size), write}, err
-}
-
-// checkStored checks a member that was read where it lies: a new checksum must not hide old damage.
-func checkStored(f *zip.File) error {
-	r, err := f.Open()
-	if err == nil {
-		defer r.Close()
-		_, err = io.Copy(io.Discard, r)
-	}
-	if errors.Is(err, zip.ErrChecksum) {
-		return fmt.Errorf("member %s is damaged: it does not match its checksum", f.Name)
-	}
-	return err
-}
-
-// isSignature reports whether a member signs a wheel or a jar.
-func isSignature(name string) bool {
-	dir, base := path.Split(name)
-	return isDistInfo(dir) && (base == "RECORD.jws" || base == "RECORD.p7s") ||
-		strings.EqualFold(dir, "META-INF/") && strings.EqualFold(path.Ext(base), ".SF")
 }
 
 func writeZip(w io.Writer, archive *zip.Reader, changed map[*zip.File]*packed) error {

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -79,4 +80,20 @@ func TestStoredMemberWithABadChecksumIsRefused(t *testing.T) {
 	archive[bytes.Index(archive, []byte("ld.param"))] = 'L'
 	_, err := plan(t, archive, pruneFor(t, "90", false))
 	assert.ErrorContains(t, err, "does not match its checksum")
+}
+
+func TestDataOutsideTheMembersIsNotLost(t *testing.T) {
+	wheel := testWheel(t)
+	_, err := plan(t, slices.Concat(wheel, []byte("trailer")), strip())
+	assert.ErrorContains(t, err, "7 bytes after the end")
+
+	field := len(wheel) - 6 // the offset of the directory
+	at, block := le.Uint32(wheel[field:]), bytes.Repeat([]byte("signature"), 4)
+	signed := slices.Concat(wheel[:at], block, wheel[at:])
+	le.PutUint32(signed[field+len(block):], at+uint32(len(block)))
+	_, err = plan(t, signed, strip())
+	assert.ErrorContains(t, err, "between its members and its directory")
+
+	_, err = plan(t, slices.Concat(wheel, make([]byte, 500)), strip())
+	assert.NoError(t, err, "padding is no loss")
 }
