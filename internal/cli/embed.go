@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,7 +37,7 @@ a .h or .hpp file is a header that needs nothing else.`,
 		Example: `  ptxlint embed kernels.fatbin -o kernels.c
   ptxlint embed add.ptx mul.ptx -o kernels/ptx.go
   ptxlint embed weights.bin --type f32 --lang rust > weights.rs`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needFiles,
 	}
 	flags := cmd.Flags()
 	flags.StringVarP(&o.out, "output", "o", "", "write to `OUT`, not to standard output")
@@ -54,6 +53,13 @@ a .h or .hpp file is a header that needs nothing else.`,
 		return a.embed(paths, o)
 	}
 	return cmd
+}
+
+func needFiles(_ *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("embed needs a file, or - for standard input")
+	}
+	return nil
 }
 
 func languageOf(path string) embed.Language {
@@ -76,7 +82,7 @@ func (o *embedOptions) hasHeaders() bool { return o.Language == embed.C || o.Lan
 
 // settle checks the flags against each other and fills in the defaults that depend on OUT.
 func (o *embedOptions) settle() error {
-	if o.out == "-" {
+	if outputName(o.out) == stdoutName {
 		o.out = ""
 	}
 	switch ext := filepath.Ext(o.out); {
@@ -142,6 +148,9 @@ func (a *app) embed(paths []string, o embedOptions) error {
 		if sameFile(path, o.out) || sameFile(path, o.header) {
 			return fmt.Errorf("%s is both an input and an output", path)
 		}
+		if path == "-" && slices.Contains(paths[:i], path) {
+			return errors.New("standard input can be read only once")
+		}
 		data, err := a.readWhole(path, embed.MaxSize)
 		if err != nil {
 			return err
@@ -180,46 +189,4 @@ func (a *app) writeEmbedded(source *embed.Source, o embedOptions) error {
 		return err
 	}
 	return edit.Write(o.header, 0o666, source.WriteHeader)
-}
-
-// writeOutput replaces the file at path, or for "" and "-" writes to standard output.
-func (a *app) writeOutput(path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
-		return write(a.out)
-	}
-	return edit.Write(path, 0o666, write)
-}
-
-// readWhole reads a file, or for "-" standard input, of at most limit bytes.
-func (a *app) readWhole(path string, limit int64) ([]byte, error) {
-	r, size := a.stdio.In, int64(0)
-	if path != "-" {
-		f, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer f.Close()
-		if info, err := f.Stat(); err == nil {
-			size = info.Size()
-		}
-		r = f
-	}
-	var data bytes.Buffer
-	if size <= limit {
-		data.Grow(int(size) + bytes.MinRead)
-		var err error
-		if size, err = data.ReadFrom(io.LimitReader(r, limit+1)); err != nil {
-			return nil, err
-		}
-	}
-	if size > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d bytes", path, limit)
-	}
-	return data.Bytes(), nil
-}
-
-func sameFile(a, b string) bool {
-	first, err1 := os.Stat(a)
-	second, err2 := os.Stat(b)
-	return err1 == nil && err2 == nil && first.Mode().IsRegular() && os.SameFile(first, second)
 }

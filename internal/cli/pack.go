@@ -38,7 +38,7 @@ lz4 suits every driver. zstd is smaller, and needs driver 550 (CUDA 12.4) or lat
 	codec := choiceFlag(cmd, "compress", "compression", "lz4", "zstd", "none")
 	cmd.Flags().BoolVar(&o.Relocatable, "relocatable", false, "the code is linked later, so undefined externs are expected")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if *out == "" {
+		if *out = outputName(*out); *out == "" {
 			return errors.New("pack needs a file to write: give -o OUT")
 		}
 		o.Compression = map[string]fatbin.Compression{"lz4": fatbin.LZ4, "zstd": fatbin.Zstd, "none": fatbin.None}[*codec]
@@ -137,7 +137,7 @@ func (a *app) writePacked(images []*pack.Image, out string, output format) error
 		return err
 	}
 	var summary io.Writer = a.out
-	if out == "-" {
+	if out == stdoutName {
 		summary = a.stdio.Err
 	}
 	packed := coverage.NewPacked(out, int64(len(data)), images)

@@ -19,7 +19,7 @@ It works on fatbins, objects, archives, libraries, executables, DLLs and wheels.
 A linked file keeps its length: only its compressed size shrinks.`,
 		Example: `  ptxlint prune libops.so --gpu A100,H100 -o libops-datacenter.so
   ptxlint prune -w --gpu "8.6;8.9" --no-fallback dist/*.whl`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needPaths,
 	}
 	job := a.rewriteFlags(cmd)
 	gpus := gpuFlag(cmd, "GPUs to keep code for")

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,12 +27,13 @@ type rewriteJob struct {
 	format         *format
 
 	paths   []string
+	named   map[string]bool   // the paths, resolved
 	toDir   bool              // out is a directory
 	sources map[string]string // for each file written under it, the input
 }
 
 func (a *app) rewriteFlags(cmd *cobra.Command) *rewriteJob {
-	j := &rewriteJob{app: a, format: formatFlag(cmd), sources: map[string]string{}}
+	j := &rewriteJob{app: a, format: formatFlag(cmd), named: map[string]bool{}, sources: map[string]string{}}
 	flags := cmd.Flags()
 	flags.StringVarP(&j.out, "output", "o", "", "write to `OUT`: a file, - for standard output, or for several inputs a directory")
 	flags.BoolVarP(&j.inPlace, "write", "w", false, "replace the inputs")
@@ -43,14 +45,17 @@ func (a *app) rewriteFlags(cmd *cobra.Command) *rewriteJob {
 func (j *rewriteJob) settle(paths []string) error {
 	modes := slices.DeleteFunc([]bool{j.out != "", j.inPlace, j.check}, func(given bool) bool { return !given })
 	several := len(paths) > 1 || isDir(paths[0])
-	j.paths = paths
-	j.toDir = j.out != "" && j.out != "-" && (several || isDir(j.out) || os.IsPathSeparator(j.out[len(j.out)-1]))
+	j.paths, j.out = paths, outputName(j.out)
+	for _, path := range paths {
+		j.named[resolve(path)] = true
+	}
+	j.toDir = j.out != "" && j.out != stdoutName && (several || isDir(j.out) || os.IsPathSeparator(j.out[len(j.out)-1]))
 	switch info, err := os.Stat(j.out); {
 	case len(modes) != 1:
 		return errors.New("give one of -o OUT, -w to replace the input, and --check")
 	case slices.Contains(paths, artifact.Stdin) && (j.inPlace || j.toDir):
 		return errors.New("standard input has no file to replace and no name; give -o FILE or -o -")
-	case several && j.out == "-", j.toDir && err == nil && !info.IsDir():
+	case several && j.out == stdoutName, j.toDir && err == nil && !info.IsDir():
 		return fmt.Errorf("with several inputs, -o must name a directory, not %s", j.out)
 	}
 	return nil
@@ -102,7 +107,7 @@ func (j *rewriteJob) skip(path string, isDir bool) bool {
 
 // reportTo returns standard output, unless the code goes there.
 func (j *rewriteJob) reportTo() io.Writer {
-	if j.out == "-" {
+	if j.out == stdoutName {
 		return j.app.stdio.Err
 	}
 	return j.app.out
@@ -133,8 +138,6 @@ func (j *rewriteJob) rewrite(w *walk, in *artifact.Input, op rewrite.Operation) 
 		return nil, err
 	case plan.OutOfReach() && in.Named && !j.check:
 		return nil, fmt.Errorf("%s: no code in it can be rewritten (%s)", in.Root.Name, strings.Join(shrink.LeftAlone(&plan.Report), "; "))
-	case j.inPlace && plan.Removed > 0 && plan.Removed == plan.Images:
-		return nil, fmt.Errorf("%s: none of its code suits those GPUs, so all of it would be lost; check --gpu, or use -o", in.Root.Name)
 	case j.check && plan.Changed:
 		j.app.raise(exitFindings)
 	}
@@ -144,39 +147,74 @@ func (j *rewriteJob) rewrite(w *walk, in *artifact.Input, op rewrite.Operation) 
 
 // write puts the plan for the input at path where the flags say, and returns that place, or "" for none.
 func (j *rewriteJob) write(plan *rewrite.Plan, path string) (string, error) {
-	out, perm := j.out, fs.FileMode(0o666)
+	perm := fs.FileMode(0o666)
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		perm = info.Mode().Perm()
 	} else if j.inPlace && plan.Changed {
 		return "", fmt.Errorf("%s: only a regular file can be replaced; give -o", path)
 	}
+	out := j.destination(path)
 	switch {
 	case j.check, j.inPlace && !plan.Changed:
 		return "", nil
-	case j.inPlace:
-		out = path
-	case out == "-":
+	case out == stdoutName:
 		return out, plan.Stream(j.app.out)
+	case plan.Emptied() && resolve(out) == resolve(path):
+		return "", fmt.Errorf("%s: none of its code suits those GPUs, so all of it would be lost; check --gpu, or write another file with -o", path)
 	case j.toDir:
-		out = filepath.Join(out, j.relative(path))
-		if first := j.sources[out]; first != "" && first != path {
-			return "", fmt.Errorf("%s and %s would both be written to %s", first, path, out)
-		}
-		j.sources[out] = path
-		if err := os.MkdirAll(filepath.Dir(out), 0o777); err != nil {
+		if err := j.claim(out, path); err != nil {
 			return "", err
 		}
 	}
 	return out, plan.WriteFile(out, perm)
 }
 
-// relative returns the name of an input under the output directory: its place in the directory that it was found in,
-// or else its own name.
-func (j *rewriteJob) relative(path string) string {
+// destination returns where the result for an input goes. Under an output directory that is its place in the
+// directory that it was found in, or else its own name.
+func (j *rewriteJob) destination(path string) string {
+	if !j.toDir {
+		return cmp.Or(j.out, path)
+	}
 	for _, given := range j.paths {
 		if rel, err := filepath.Rel(given, path); err == nil && rel != "." && filepath.IsLocal(rel) {
-			return rel
+			return filepath.Join(j.out, rel)
 		}
 	}
-	return filepath.Base(path)
+	return filepath.Join(j.out, filepath.Base(path))
+}
+
+// claim readies a place under the output directory for the input at path, unless that would lose another file of
+// this run.
+func (j *rewriteJob) claim(out, path string) error {
+	if first := j.sources[out]; first != "" && first != path {
+		return fmt.Errorf("%s and %s would both be written to %s", first, path, out)
+	}
+	if _, err := os.Stat(out); err == nil && resolve(out) != resolve(path) && j.isInput(out) {
+		return fmt.Errorf("%s would be written over %s, which is also an input", path, out)
+	}
+	j.sources[out] = path
+	return os.MkdirAll(filepath.Dir(out), 0o777)
+}
+
+// isInput reports whether a file under the output directory was named, or lies in a directory that was.
+// The directories above the output do not count, since a walk skips it.
+func (j *rewriteJob) isInput(out string) bool {
+	top := resolve(j.out)
+	for path := resolve(out); !j.named[path]; path = filepath.Dir(path) {
+		if path == top || path == filepath.Dir(path) {
+			return false
+		}
+	}
+	return true
+}
+
+// resolve returns the one spelling of a path that exists. Hard links stay apart: replacing one leaves the others.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		return filepath.Join(resolve(dir), path)
+	}
+	return path
 }

@@ -22,7 +22,7 @@ A linked file keeps its length: only its compressed size shrinks.`,
   ptxlint strip -w dist/ops-1.0-cp312-cp312-linux_x86_64.whl
   ptxlint strip -w --keep-lines --remap "$PWD=." build/
   ptxlint strip --check kernels/`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needPaths,
 	}
 	var o ptxstrip.Options
 	job := a.rewriteFlags(cmd)

@@ -61,6 +61,10 @@ func (p *pruner) entries(container *artifact.Node, images []*artifact.Node, r *R
 		if chosen[i] || !isLoadable(image) {
 			kept = append(kept, image.Entry)
 		}
+		newEnough := func(gpu hardware.GPU) bool { return gpu.SM >= image.Entry.Target.SM }
+		if !chosen[i] && !isLoadable(image) && !slices.ContainsFunc(p.gpus, newEnough) {
+			r.tooNew++
+		}
 	}
 	if len(kept) < len(images) {
 		if err := p.checkImages(images); err != nil {

@@ -25,6 +25,7 @@ type Report struct {
 	Unmapped    int      // cubins whose line tables keep paths that were to be remapped
 	Unsigned    []string // the paths of files whose signature no longer matches
 
+	tooNew   int      // entries that prune keeps unread, though they are for newer GPUs than the listed ones
 	stamps   []stamp  // of every image that the result must hold, in order
 	linkable []string // the kernels of a relocatable container
 }
@@ -58,6 +59,9 @@ type Uncovered struct {
 
 // Empty reports whether the input has no GPU code at all.
 func (r *Report) Empty() bool { return r.Images == 0 && r.LeftAlone == [reasons]Amount{} }
+
+// Emptied reports whether images were removed, and none is left that a listed or future GPU can use.
+func (r *Report) Emptied() bool { return r.Removed > 0 && r.Removed+r.tooNew == r.Images }
 
 // OutOfReach reports whether the input has code only in formats that are not rewritten.
 func (r *Report) OutOfReach() bool {
@@ -108,6 +112,7 @@ func (r *Report) add(part *Report) {
 	r.Images += part.Images
 	r.Rewritten += part.Rewritten
 	r.Removed += part.Removed
+	r.tooNew += part.tooNew
 	r.CodeBefore += part.CodeBefore
 	r.CodeAfter += part.CodeAfter
 	r.Unoptimized += part.Unoptimized
