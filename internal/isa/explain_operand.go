@@ -60,6 +60,8 @@ func explainOperands(op *Op, env *Env, args []Operand) *Problem {
 	p := best.explain(op, where)
 	if meant := best.respelling(op, env, args); meant != "" {
 		p.Help = "did you mean " + meant + "?"
+	} else if other := best.signature.swapPartner(env, args, best.position); other >= 0 {
+		p.Help = fmt.Sprintf("swap operands %d and %d", min(best.position, other)+1, max(best.position, other)+1)
 	}
 	return p
 }
@@ -89,7 +91,9 @@ func explainOperandCount(op *Op, args []Operand) *Problem {
 		noun = "operand"
 	}
 	help := "remove the operands"
-	if len(shapes) > 0 {
+	if op.Class == Branch && len(args) > 0 && args[0].Type == Pred {
+		help = clippedf("write the condition as a guard: @%s %s ...", nameOf(&args[0]), op.Text)
+	} else if len(shapes) > 0 {
 		help = "it takes " + strings.Join(shapes, ", ")
 	}
 	return operandProblem(nil, help, "%s takes %s %s, but has %d", op.Text, term.Choices(words), noun, len(args))
@@ -178,6 +182,14 @@ func (f fault) remedy() string {
 		return fmt.Sprintf("write 0f%08X", math.Float32bits(float32(math.Float64frombits(uint64(o.Value)))))
 	case a.consts == f32Const && o.Kind == Int:
 		return fmt.Sprintf("write 0f%08X", math.Float32bits(float32(o.Value)))
+	case o.Kind == Int && a.typ == F32 && o.Value >= 1<<24 && o.Value < 1<<32:
+		return fmt.Sprintf("write 0f%08X for the float with these bits", o.Value)
+	case o.Kind == Int && a.typ == F64 && o.Value >= 1<<53:
+		return fmt.Sprintf("write 0d%016X for the float with these bits", o.Value)
+	case o.Lanes != 0 && a.regs != 0:
+		return clippedf("pick one lane, such as %s.x", nameOf(o))
+	case o.Kind == Special && a.typ.Bits() == 64 && o.Type.Bits() == 32:
+		return "widen it with cvt.u64.u32"
 	case o.Kind == Int && a.consts != 0:
 		return fmt.Sprintf("write %d.0", o.Value)
 	case constOf(o.Kind) != 0 && a.consts == 0:

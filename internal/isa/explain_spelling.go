@@ -58,10 +58,36 @@ func clippedf(format string, args ...any) string {
 
 func explainMnemonic(op *Op) *Problem {
 	p := &Problem{Kind: UnknownInstruction, Msg: clippedf("unknown instruction %s", op.Mnemonic)}
+	if p.Help = foreignHelp(op.Mnemonic); p.Help != "" {
+		return p
+	}
 	if meant := nearestMnemonic(op); meant != "" {
 		p.Help = "did you mean " + meant + "?"
 	}
 	return p
+}
+
+// foreignHelp gives the PTX for a name from CUDA C or another assembly language, or "".
+func foreignHelp(mnemonic string) string {
+	switch mnemonic {
+	case "exp":
+		return "multiply by log2(e), which is 0f3FB8AA3B, and use ex2"
+	case "log", "ln":
+		return "use lg2, and multiply by ln(2), which is 0f3F317218"
+	case "jmp", "br", "goto":
+		return "use bra"
+	case "return":
+		return "use ret"
+	case "load":
+		return "use ld"
+	case "store":
+		return "use st"
+	case "cmp":
+		return "use setp"
+	case "syncthreads", "__syncthreads":
+		return "use bar.sync 0"
+	}
+	return ""
 }
 
 // nearestMnemonic prefers a near mnemonic that takes these modifiers, and then a lost dot, as in adds32.

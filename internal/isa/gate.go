@@ -135,6 +135,7 @@ func explainClosed(env *Env, what string, open func(*Env) bool) (msg, help strin
 // down in version or target only if going up does not help.
 func nearestOpen(env *Env, open func(*Env) bool) (Env, bool) {
 	newer, older := splitAt(suggestedVersions(), env.Version, arch.Version.Compare)
+	newer = slices.Concat([]arch.Version{env.Version}, newer) // which may be past the last that is known
 	higher, lower := splitAt(suggestedTargets(), env.Target, arch.Target.Compare)
 	try := *env
 	for _, versions := range [][]arch.Version{newer, older} {

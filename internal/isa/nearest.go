@@ -2,6 +2,7 @@ package isa
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/names"
 )
@@ -57,7 +58,9 @@ func (m *miss) cost() int {
 	return cost
 }
 
-func sameBits(t, u Type) bool { return t.Bits() == u.Bits() && (t.IsBits() || u.IsBits()) }
+func sameBits(t, u Type) bool {
+	return t.Bits() == u.Bits() && (t.IsBits() || u.IsBits() || t.IsInteger() && u.IsInteger())
+}
 
 func isType(modifier string) bool  { return ParseType(modifier) != NoType }
 func isSpace(modifier string) bool { return ParseSpace(modifier) != Generic }
@@ -179,6 +182,9 @@ func likeType(wrong string, choices []string) []string {
 // that makes the spelling valid.
 func nearestModifier(op *Op, wrong string) string {
 	near := names.Nearest(wrong, Modifiers(op.Mnemonic), 8)
+	if signed := strings.Replace(wrong, ".i", ".s", 1); isType(signed) { // .i32, as LLVM and Rust have it
+		near = slices.Insert(near, 0, signed)
+	}
 	mended := slices.Clone(op.Modifiers)
 	at := slices.Index(mended, wrong)
 	for _, mended[at] = range near {

@@ -61,3 +61,14 @@ func replaced(op *Op, sameKind func(string) bool, modifier string) []string {
 	}
 	return append(modifiers, modifier)
 }
+
+// swapPartner returns the operand that makes all of them match if it changes places with the one at fault, or -1.
+func (s *signature) swapPartner(env *Env, args []Operand, at int) int {
+	for other := range args {
+		swapped := slices.Clone(args)
+		if swapped[at], swapped[other] = args[other], args[at]; s.matches(env, swapped) {
+			return other
+		}
+	}
+	return -1
+}
