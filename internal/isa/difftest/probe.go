@@ -11,6 +11,7 @@ import (
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/sema"
 	"github.com/ptxlint/ptxlint/ptx/arch"
+	"github.com/ptxlint/ptxlint/ptx/parser"
 )
 
 // A Header is the .version and .target of a module.
@@ -95,8 +96,10 @@ func Validate(h Header, texts []string) ([]string, error) {
 		}
 	}
 	verdicts := make([]string, len(texts))
-	// AllProblems would fold the errors that have one cause.
-	m := sema.Check(src, sema.Options{Profile: sema.CUDA})
+	// The module is left unfinished: those checks are about a kernel as a whole, such as its mixing
+	// .cta_group::1 and ::2, and the probes of a batch have nothing to do with each other.
+	m := sema.NewModule(parser.Parse(src), sema.Options{Profile: sema.CUDA})
+	new(sema.Checker).Func(m, m.Func("kernel"))
 	for _, p := range slices.Concat(m.Problems, m.Func("kernel").Summary.Problems) {
 		switch i := int(lineAt[p.Lo]) + 1 - firstLine; {
 		case !p.Code.IsError():
