@@ -42,6 +42,9 @@ func (p *BodyParser) read(src string, body ast.Span, emit func(*ast.Stmt)) []ast
 		p.stmt = ast.Stmt{Span: r.tok.Span}
 		p.statement(&p.stmt)
 		if r.failed {
+			if last := len(r.errors) - 1; last >= 0 && r.errors[last].Help == "" && r.errors[last].Lo >= p.stmt.Lo {
+				r.errors[last].Help = r.statementHint(p.stmt.Lo)
+			}
 			p.skipStatement(p.stmt.Lo)
 			p.stmt = ast.Stmt{Span: p.stmt.Span, Kind: ast.BadStmt, Decl: r.badDecl(p.stmt.Lo)}
 		}

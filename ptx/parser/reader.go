@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,7 +67,7 @@ func (r *reader) expected(what, help string) {
 	case r.tok.Kind == end:
 		r.fail(r.lastByte(), "expected "+what+", but the text ends here", help)
 	default:
-		r.fail(r.tok.Span, "expected "+what+", found "+quote(r.text()), help)
+		r.fail(r.tok.Span, "expected "+what+", found "+quote(r.text()), cmp.Or(r.tokenHint(), help))
 	}
 }
 
@@ -86,12 +87,17 @@ func (r *reader) failInvalid() {
 // failDirective fails at a dotted word that cannot start a construct here.
 func (r *reader) failDirective(where string, allowed []string) {
 	word := r.text()
-	if isKeyword(word) {
+	switch {
+	case isKeyword(word):
 		r.fail(r.tok.Span, word+" is not allowed "+where, "")
-		return
+	case slices.Contains(entryDirectives, word) || slices.Contains(funcDirectives, word):
+		r.fail(r.tok.Span, word+" is not allowed "+where, `put it between the parameters and the "{"`)
+	case r.peek().punct == ':':
+		r.fail(r.tok.Span, "a label cannot start with a dot", "write $"+term.Clip(word[1:], maxQuoted))
+	default:
+		r.report(unknownDirective(r.tok.Span, word, allowed))
+		r.failed = true
 	}
-	r.report(unknownDirective(r.tok.Span, word, allowed))
-	r.failed = true
 }
 
 func unknownDirective(span ast.Span, word string, allowed []string) ast.Error {
@@ -183,20 +189,6 @@ func (s *scanner) atStatement() bool {
 		return ahead.punct == ':' || s.text()[0] != '%' && ahead.punct != ',' && ahead.punct != '+'
 	}
 	return s.punct == '@' || s.punct == '}' || s.punct == '{'
-}
-
-// hint explains the C habits that most often lead to an unexpected token after an operand.
-func (r *reader) hint() string {
-	touchesNumber := r.prevHi == r.tok.Lo && r.prevHi > 0 && classOf[r.src[r.prevHi-1]]&digit != 0
-	switch {
-	case r.punct == '-':
-		return "write a negative offset as +-4"
-	case touchesNumber && r.tok.Kind == Name:
-		return "the only suffix on a number is U; 0f takes 8 hexadecimal digits and 0d takes 16"
-	case touchesNumber && r.tok.Kind == Integer:
-		return "a number that starts with 0 is octal; 0f takes 8 hexadecimal digits and 0d takes 16"
-	}
-	return ""
 }
 
 // badDecl covers the text from lo to the current token, and clears the failure.

@@ -91,6 +91,9 @@ func (r *reader) variable() ast.Var {
 		r.expected("a name", "the order is: linkage, state space and alignment, vector size, type, name")
 	}
 	v := ast.Var{Name: r.name()}
+	if !r.failed && r.continuesName() && !isKeyword(r.text()) {
+		r.expected(`"," or ";"`, namesHint)
+	}
 	if r.accept('<') {
 		v.Count = r.number()
 		r.expect('>')
@@ -108,6 +111,9 @@ func (r *reader) variable() ast.Var {
 
 func (r *reader) dimension(mayBeEmpty bool) (n ast.Number) {
 	r.next()
+	if r.atName() {
+		r.expected("a number", "PTX has no named constants; write the value")
+	}
 	if r.punct != ']' || !mayBeEmpty {
 		n = r.number()
 	}

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -127,7 +128,7 @@ func (p production[G]) parse(r *reader) (*G, *window) {
 	}
 	r.rewind(w, stop)
 	if err != nil {
-		r.unexpected("the form is " + p.form)
+		r.unexpected(cmp.Or(w.signatureHint(r.src), r.tokenHint(), "the form is "+p.form))
 		return nil, w
 	}
 	return node, w
