@@ -1,7 +1,12 @@
 // Package buildpath finds and judges the paths that compilers leave in GPU code.
 package buildpath
 
-import "strings"
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
 
 // IsAbsolute reports whether a path starts at a root, on any system.
 func IsAbsolute(path string) bool {
@@ -23,16 +28,41 @@ func segments(path string) []string {
 // User returns the name of the user whose home folder a path is in, or "".
 func User(path string) string {
 	const maxDepth = 4 // as in /mnt/c/Users/name
-	parts := segments(path)
+	parts := segments(unescapeOctal(path))
 	for i := 0; i+1 < len(parts) && i < maxDepth; i++ {
 		switch strings.ToLower(parts[i]) {
 		case "home", "users", "documents and settings":
-			if name := parts[i+1]; name != "Public" && name != "Shared" && name != "Default" && name != ".." && name != "." {
+			name := parts[i+1]
+			isFile := i+2 == len(parts) && isSourceFile(name)
+			if !isFile && !slices.Contains([]string{"Public", "Shared", "Default", "..", "."}, name) {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+// unescapeOctal undoes the escapes, such as \303\251, that LLVM writes for bytes outside ASCII in a .file line.
+func unescapeOctal(path string) string {
+	var b strings.Builder
+	for i := 0; i < len(path); i++ {
+		c := path[i]
+		if c == '\\' && i+4 <= len(path) && (i == 0 || path[i-1] != '\\') {
+			if n, err := strconv.ParseUint(path[i+1:i+4], 8, 8); err == nil && n >= utf8.RuneSelf {
+				c, i = byte(n), i+3
+			}
+		}
+		b.WriteByte(c)
+	}
+	if !utf8.ValidString(b.String()) {
+		return path // the digits were the name of a Windows folder
+	}
+	return b.String()
+}
+
+func isSourceFile(name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return dot >= 0 && slices.Contains([]string{"cu", "cuh", "c", "cc", "cpp", "h", "hpp", "i", "ii", "ll", "py", "rs", "jl", "zig"}, name[dot+1:])
 }
 
 // IsSystem reports whether a path lies in the CUDA toolkit, as its installers and conda lay it out, or

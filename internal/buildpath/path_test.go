@@ -12,6 +12,7 @@ func TestUser(t *testing.T) {
 	for path, user := range map[string]string{
 		"/home/user/k.cu": "user", `C:\Users\a user\k.cu`: "a user", "/mnt/c/Users/user/k.cu": "user",
 		"/Users/Shared/k.cu": "", "/usr/include/k.h": "", "/srv/app/src/lib/home/index/k.cu": "",
+		"/app/users/model.cu": "", "/home/first.last": "first.last", `/home/us\303\251r/k.cu`: "usér", `C:\Users\301\k.cu`: "301",
 	} {
 		assert.Equal(t, user, User(path), path)
 	}

@@ -99,9 +99,8 @@ func isPlausible(word string) bool {
 		return false
 	}
 	name, _, _ := strings.Cut(parts[len(parts)-1], ":")
-	extension := name[strings.LastIndexByte(name, '.')+1:]
 	return slices.Contains([]string{"home", "Users", "root", "tmp", "build", "builds", "workspace", "mnt", "scratch"}, parts[0]) ||
-		extension != name && slices.Contains([]string{"cu", "cuh", "c", "cc", "cpp", "h", "hpp", "i", "ii", "ll", "py", "rs", "jl", "zig"}, extension)
+		isSourceFile(name)
 }
 
 // A stringFinder collects the strings in DWARF data that are absolute paths.
