@@ -12,7 +12,7 @@ import (
 // This file tells doubles that a literal brought about from doubles that are meant. The patterns are those
 // of nvcc 12.9 and 13.2; TestPromotionInCompilerOutput keeps them true.
 
-// A doubleReg is what is known of one 64-bit register. Registers that exchange doubles form a web,
+// A doubleReg is what is known of one register. Registers that exchange doubles form a web,
 // which is one calculation.
 type doubleReg struct {
 	web int32 // the way to the root of the web
@@ -24,6 +24,9 @@ type doubleReg struct {
 	// examined says that its sign or bits are looked at, which is how the inlined math library begins.
 	// The literals that meet such a value are the library's: exp((double)x) is meant, and exp(0.5 * x) is not.
 	examined bool
+	// narrowed says that its value was computed from a double that became a float. The library does part of
+	// tanh and erf in single precision, and widens the result again.
+	narrowed bool
 
 	// These count for the whole web, and are gathered at its root.
 	meant   bool // a double enters, leaves or goes round a loop
@@ -65,6 +68,7 @@ func promotedInsts(p *lint.Pass, fn *sema.Func, fp64 []int) (promoted []int) {
 	for i := range fn.Insts {
 		w.visit(i)
 	}
+	w.shareExamined()
 	for id, reg := range w.regs {
 		root := w.root(int32(id))
 		root.meant, root.library, root.floats = root.meant || reg.meant, root.library || reg.examined, root.floats || reg.widened
@@ -101,6 +105,7 @@ func (w *doubleWebs) webOf(in *sema.Inst) *doubleReg {
 func (w *doubleWebs) visit(index int) {
 	in := &w.fn.Insts[index]
 	op := in.Op
+	w.followNarrowed(in)
 	splits := op.Class == isa.Move && slices.ContainsFunc(in.Args, func(arg isa.Operand) bool { return arg.Kind == isa.Vector })
 	joins := op.Class == isa.Move || op.Class == isa.Select || op.Class != isa.Atomic && op.Class != isa.Matrix && computesFP64(in)
 	library := w.isLibraryTraffic(in)
@@ -132,6 +137,33 @@ func (w *doubleWebs) visit(index int) {
 			add(&in.Args[i].Elems[j])
 		}
 	}
+}
+
+// shareExamined treats all widenings of one float alike, since the compiler repeats one to free a register.
+func (w *doubleWebs) shareExamined() {
+	var widenings []*sema.Inst
+	examined := map[int32]bool{} // by the float
+	for i := range w.fn.Insts {
+		if in := &w.fn.Insts[i]; widensFloat(in.Op) && len(in.Args) == 2 && holds64(&in.Args[0]) && in.Args[1].Kind == isa.Register {
+			widenings = append(widenings, in)
+			examined[in.Args[1].ID] = examined[in.Args[1].ID] || w.regs[in.Args[0].ID].examined
+		}
+	}
+	for _, in := range widenings {
+		w.regs[in.Args[0].ID].examined = examined[in.Args[1].ID]
+	}
+}
+
+func (w *doubleWebs) followNarrowed(in *sema.Inst) {
+	if !in.Op.Class.Pure() || len(in.Args) < 2 || in.Args[0].Kind != isa.Register {
+		return
+	}
+	narrowed := in.Op.Class == isa.Convert && in.Op.TypeAt(0) == isa.F32 && in.Op.TypeAt(1) == isa.F64
+	for i := 1; i < len(in.Args); i++ {
+		arg := &in.Args[i]
+		narrowed = narrowed || arg.Kind == isa.Register && !holds64(arg) && w.regs[arg.ID].narrowed
+	}
+	w.regs[in.Args[0].ID].narrowed = narrowed
 }
 
 func (w *doubleWebs) define(reg *doubleReg, index int) {
@@ -181,7 +213,7 @@ func (w *doubleWebs) mixes(in *sema.Inst, library bool) bool {
 		}
 		reg := &w.regs[sources[i].ID]
 		literal = literal || reg.literal && !reg.widened
-		widened = widened || reg.widened && !reg.examined && (!library || reg.reads == 1) || reg.fromInt && !library
+		widened = widened || reg.widened && !reg.examined && (!library || reg.reads == 1 && !reg.narrowed) || reg.fromInt && !library
 	}
 	return literal && widened
 }

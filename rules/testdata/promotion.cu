@@ -30,7 +30,9 @@ KERNEL(meant_printf) { printf("%f", x[I]); }
 KERNEL(meant_sq) { x[I] = sqrt((double)x[I]*x[I]+(double)a*a); }
 KERNEL(meant_rs) { x[I] = 1/sqrt((double)x[I]*x[I]+(double)a*a); }
 
-#define CALL(f) KERNEL(meant_##f) { x[I] = f((double)x[I]); }
+#define CALL(f) \
+    KERNEL(meant_##f) { x[I] = f((double)x[I]); } \
+    KERNEL(meant_sum_##f) { x[0] = (float)f((double)x[1]) + (float)f((double)x[2]); }
 CALL(acos) CALL(acosh) CALL(asin) CALL(asinh) CALL(atan) CALL(atanh) CALL(cbrt) CALL(cos)
 CALL(cosh) CALL(cospi) CALL(erf) CALL(erfc) CALL(erfcinv) CALL(erfcx) CALL(erfinv) CALL(exp)
 CALL(exp10) CALL(exp2) CALL(expm1) CALL(floor) CALL(j0) CALL(j1) CALL(lgamma) CALL(log)
