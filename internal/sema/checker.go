@@ -77,6 +77,7 @@ func (c *Checker) Func(m *Module, fn *Function) *Func {
 	if c.faults == 0 && !c.f.Damaged && !m.Future { // else the call may be in what was not understood
 		c.reportEarlyLoads()
 	}
+	c.noteStatementStarts()
 	fn.Summary.Problems = c.problems
 	c.f.Damaged = c.f.Damaged || c.faults > 0 || fn.Decl.Damaged
 	return &c.f
@@ -181,7 +182,7 @@ func (c *Checker) variables(decl *ast.VarDecl) {
 		return
 	}
 	// Registers are many, and need no Variable of their own.
-	shape := c.shape(decl, s)
+	shape, before := c.shape(decl, s), len(c.problems)
 	for i := range decl.Vars {
 		if syntax := &decl.Vars[i]; len(syntax.Dims) == 0 && syntax.Init.Len() == 0 {
 			c.fits32(syntax.Count)
@@ -193,6 +194,11 @@ func (c *Checker) variables(decl *ast.VarDecl) {
 		c.addVariable(v)
 		if v.IsArray() { // %r[4] was probably meant as %r<4>
 			c.doubtful[v.Name] = true
+		}
+	}
+	for i := before; i < len(c.problems); i++ {
+		if p := &c.problems[i]; p.Code == Duplicate { // a line that is repeated is one mistake
+			p.cause = shape.cause()
 		}
 	}
 }

@@ -77,6 +77,9 @@ func (p *Problem) fold(others []*Problem) {
 	var news, repeats []Note
 	said := map[string]bool{p.Msg: true}
 	for _, other := range others {
+		if p.version.Less(other.version) {
+			p.version, p.Help = other.version, other.Help+", which allows all of these"
+		}
 		if said[other.Msg] {
 			repeats = append(repeats, Note{other.Span, "also here"})
 		} else {

@@ -146,9 +146,10 @@ func (d *declarer) architecture(name ast.Ident) {
 	// ptxas compares the two when it meets the first declaration.
 	if slices.ContainsFunc(m.File.Decls, func(decl ast.Decl) bool { return headerRank(decl) == afterHeader }) {
 		cuda, _ := arch.CUDAForISA(first)
-		d.report(ArchMismatch, name.Span, ".target %s needs .version %s or later, but the module has %s", t, first, m.Version).
+		p := d.report(ArchMismatch, name.Span, ".target %s needs .version %s or later, but the module has %s", t, first, m.Version).
 			note(m.VersionAt, ".version is set here").
-			help("use .version %s, which needs the driver of CUDA %s; as it is, loading fails with CUDA_ERROR_INVALID_PTX", first, cuda).cause = lowVersion
+			help("use .version %s, which needs the driver of CUDA %s; as it is, loading fails with CUDA_ERROR_INVALID_PTX", first, cuda)
+		p.cause, p.version = lowVersion, first
 		m.written = &isa.Env{Version: m.Version, Target: t}
 	}
 	d.env.Version = first // so that the features of the target are not reported one by one

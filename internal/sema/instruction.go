@@ -94,6 +94,11 @@ func (c *Checker) instructionProblem(in *Inst, p *isa.Problem) {
 	case isa.BadOperand:
 		c.operandProblem(in, at, p)
 	case isa.Gated:
+		if env := c.writtenEnv(); env != &c.env {
+			if written := in.Op.Check(env, in.Args); written != nil && written.Kind == isa.Gated {
+				p = written
+			}
+		}
 		c.unavailable(at, p.Msg, p.Help)
 	case isa.Deprecated:
 		warning := c.report(Deprecated, at, "%s", p.Msg)
@@ -168,4 +173,28 @@ func (c *Checker) opcodeSpan(in *Inst) ast.Span {
 		at.Hi--
 	}
 	return at
+}
+
+// instructionAt returns the instruction that holds an offset, or nil.
+func (c *Checker) instructionAt(offset uint32) *Inst {
+	insts := c.f.Insts
+	i, _ := slices.BinarySearchFunc(insts, offset+1, func(in Inst, end uint32) int { return cmp.Compare(in.Hi, end) })
+	if i == len(insts) || insts[i].Lo > offset {
+		return nil
+	}
+	return &insts[i]
+}
+
+// noteStatementStarts shows where an instruction begins if a problem is far down in it, as in the calls
+// that compilers write with one argument to a line. That is the line that ptxas gives.
+func (c *Checker) noteStatementStarts() {
+	for i := range c.problems {
+		p := &c.problems[i]
+		if in := c.instructionAt(p.Lo); in != nil {
+			first, _ := c.m.lines().Position(in.Lo)
+			if line, _ := c.m.lines().Position(p.Lo); line > first+1 {
+				p.note(firstLine(c.m.File.Src, in.Span), "the %s begins here", in.Op.Mnemonic)
+			}
+		}
+	}
 }

@@ -1,7 +1,6 @@
 package sema
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/ptxlint/ptxlint/internal/isa"
 	"github.com/ptxlint/ptxlint/internal/names"
 	"github.com/ptxlint/ptxlint/internal/term"
-	"github.com/ptxlint/ptxlint/ptx/arch"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
@@ -64,66 +62,6 @@ func (j *judge) mayBeNewSyntax(at ast.Span) bool {
 
 // maxDebugLine bounds the look back from each syntax error, which keeps time linear on one long line.
 const maxDebugLine = 4096
-
-// A gate is the lowest ISA version and compute capability of a feature, each times ten.
-type gate struct{ isa, sm int }
-
-func (j *judge) isaBefore(version int) bool { return !gate{isa: version}.open(&j.env) }
-
-func (g gate) open(env *isa.Env) bool {
-	version := env.Version.Major*10 + min(env.Version.Minor, 9)
-	if version == 51 { // never published; ptxas gives it the features of 6.0
-		version = 60
-	}
-	return version >= g.isa && env.Target.SM >= g.sm
-}
-
-func (g gate) explain(env *isa.Env, what string) (msg, help string) {
-	return isa.MustGate(fmt.Sprintf("%d.%d sm_%d", g.isa/10, g.isa%10, max(g.sm, 10))).Explain(env, what)
-}
-
-// needs reports a feature whose gate is closed, and tells whether it is open.
-func (j *judge) needs(at ast.Span, what string, g gate) bool {
-	if !g.open(&j.env) {
-		msg, help := g.explain(&j.env, what)
-		j.unavailable(at, msg, help)
-		return false
-	}
-	if written := j.m.written; written != nil && !g.open(written) {
-		msg, _ := g.explain(written, what)
-		j.alsoTooLow(at, msg)
-	}
-	return true
-}
-
-const lowVersion = "the .version is too low for the .target"
-
-// alsoTooLow adds a feature to the report of a .version that is too low for its .target.
-func (j *judge) alsoTooLow(at ast.Span, msg string) {
-	j.report(ArchMismatch, at, "%s", msg).cause = lowVersion
-}
-
-// droppedIn reports a feature if the module's ISA version no longer has it.
-func (j *judge) droppedIn(version int, at ast.Span, what, instead string) {
-	if !j.isaBefore(version) {
-		j.unavailable(at, fmt.Sprintf("%s was dropped in .version %d.%d, and the module has %s", what, version/10, version%10, j.env.Version), instead)
-	}
-}
-
-// beyondTables reports whether the module is newer than the tables, and has a target that they cannot speak
-// for: a new one, or one with a or f, whose features grow from one ISA to the next.
-func (j *judge) beyondTables() bool {
-	return j.m.Future && (j.m.unsure || j.env.Target.Suffix != arch.Plain)
-}
-
-// unavailable reports a closed gate, unless the header is in doubt.
-func (j *judge) unavailable(at ast.Span, msg, help string) {
-	if j.m.unsure || j.beyondTables() {
-		return
-	}
-	p := j.report(Unavailable, at, "%s", msg)
-	p.Help, p.cause = help, cmp.Or(help, msg) // features that one change would allow are one problem
-}
 
 // fits32 reports a number that ptxas keeps in 32 bits, if it has more.
 func (j *judge) fits32(n ast.Number) bool {

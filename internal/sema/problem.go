@@ -3,6 +3,7 @@ package sema
 import (
 	"fmt"
 
+	"github.com/ptxlint/ptxlint/ptx/arch"
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
@@ -49,6 +50,8 @@ type Problem struct {
 
 	// cause is the same for the problems that one mistake gives. AllProblems folds them into the first.
 	cause string
+	// version is the lowest .version that mends the problem, if that is all it takes.
+	version arch.Version
 }
 
 func (p *Problem) help(format string, args ...any) *Problem {
