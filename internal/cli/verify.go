@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +47,7 @@ or @FILE for raw bytes. A buffer without values starts as zero.`,
     --expect 'sum=0,3,...'`,
 		Args: needPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if err := f.finish(cmd); err != nil {
+			if err := f.finish(cmd, paths); err != nil {
 				return err
 			}
 			return a.verify(cmd.Context(), paths, &f)
@@ -80,7 +81,7 @@ or @FILE for raw bytes. A buffer without values starts as zero.`,
 }
 
 // finish checks the flags against each other, and completes the options.
-func (f *verifyFlags) finish(cmd *cobra.Command) (err error) {
+func (f *verifyFlags) finish(cmd *cobra.Command, paths []string) (err error) {
 	f.API = *f.api
 	cuda, launches := f.API != verify.OptiX, f.launch.Kernel != ""
 	for _, rule := range []struct {
@@ -111,6 +112,11 @@ func (f *verifyFlags) finish(cmd *cobra.Command) (err error) {
 	if launches {
 		if f.Launch, err = f.launch.Parse(); err != nil {
 			return err
+		}
+		for _, arg := range f.Launch.Args {
+			if slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, arg.Save) }) {
+				return fmt.Errorf("--save would write over %s, which is an input", arg.Save)
+			}
 		}
 	}
 	self, err := os.Executable()

@@ -75,7 +75,7 @@ func (e Element) fill(values string, count, limit int) ([]byte, error) {
 	if path, isFile := strings.CutPrefix(values, "@"); isFile {
 		return e.readFile(path, count, limit)
 	}
-	list, isSeries := strings.CutSuffix(values, ",...")
+	list, isSeries := cutEllipsis(values)
 	var items []uint64
 	for text := range strings.SplitSeq(list, ",") {
 		bits, err := e.parse(strings.TrimSpace(text))
@@ -101,6 +101,14 @@ func (e Element) fill(values string, count, limit int) ([]byte, error) {
 		e.put(data, i, item(i))
 	}
 	return data, nil
+}
+
+// cutEllipsis removes a last item of "...", which may have spaces around it like any other.
+func cutEllipsis(values string) (list string, found bool) {
+	if comma := strings.LastIndexByte(values, ','); comma >= 0 && strings.TrimSpace(values[comma+1:]) == "..." {
+		return values[:comma], true
+	}
+	return values, false
 }
 
 // series continues two numbers. Integers wrap around; floating-point items are each rounded once.
