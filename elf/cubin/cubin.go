@@ -79,6 +79,9 @@ type Function struct {
 	annotations []byte
 }
 
+// Code returns the function's machine code, with its subroutines. The caller must not change it.
+func (fn *Function) Code() []byte { return fn.code }
+
 // A Param is a kernel parameter. A cubin keeps neither its name nor its type.
 type Param struct{ Offset, Size int }
 

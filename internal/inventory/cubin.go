@@ -1,8 +1,10 @@
 package inventory
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
 	"github.com/ptxlint/ptxlint/internal/artifact"
@@ -37,6 +39,9 @@ func readCubin(n *artifact.Node, im *Image, data []byte, detail Detail) error {
 		}
 		for i, p := range fn.Params {
 			k.Params[i] = p.Size
+		}
+		if k.Static = fn.Binding == elf.STB_LOCAL; k.Static && detail >= Sizes {
+			k.CodeHash = crc32.ChecksumIEEE(fn.Code())
 		}
 		spills, known := fn.Spills()
 		k.SpillStores, k.SpillLoads, k.SpillsKnown = spills.StoreBytes, spills.LoadBytes, known

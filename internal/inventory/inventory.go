@@ -77,8 +77,11 @@ type Kernel struct {
 	MaxThreads, RequiredThreads, Cluster [3]int
 	MinBlocks, MaxRegisters              int
 
-	Size      int64 // with Sizes: its code and all else that serves only it
-	FP64      int   // with Instructions: how many compute in double precision
+	Size int64 // with Sizes: its code and all else that serves only it
+	// Static kernels of different source files may share a name. With Sizes, those in cubins have a CodeHash.
+	Static    bool
+	CodeHash  uint32
+	FP64      int // with Instructions: how many compute in double precision
 	FP64Known bool
 }
 

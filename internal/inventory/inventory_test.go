@@ -235,6 +235,12 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
+func TestStaticKernelsAreDuplicatesOnlyIfTheirCodeIs(t *testing.T) {
+	duplicates := Duplicates([]*File{readFixture(t, Sizes, "host/libstatics.a")})
+	require.Len(t, duplicates, 1)
+	assert.Equal(t, "clear(float*)", duplicates[0].Kernel.Demangled)
+}
+
 func TestRepeatedImages(t *testing.T) {
 	add, scale := testkit.Read(t, "cubin/add-13.2-sm_90.cubin"), testkit.Read(t, "cubin/scale-13.2-sm_90.cubin")
 	cut := add[:len(add)/2]

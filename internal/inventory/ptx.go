@@ -54,7 +54,7 @@ func (r *ptxReader) read(n *artifact.Node, im *Image, data []byte, detail Detail
 func (r *ptxReader) text(s ast.Span) string { return r.src[s.Lo:s.Hi] }
 
 func (r *ptxReader) kernel(fn *ast.Func, shared *moduleShared, detail Detail) Kernel {
-	k := Kernel{Name: fn.Name.Name, CodeSize: int64(fn.Hi - fn.Lo), Size: int64(fn.Hi - fn.Lo), Params: []int{}}
+	k := Kernel{Name: fn.Name.Name, CodeSize: int64(fn.Hi - fn.Lo), Size: int64(fn.Hi - fn.Lo), Params: []int{}, Static: fn.Linkage.Name == ""}
 	for _, p := range fn.Params {
 		for _, v := range p.Vars {
 			k.Params = append(k.Params, int(sizeOf(p, v)))

@@ -123,7 +123,7 @@ type Duplicate struct {
 }
 
 // Duplicates finds the images that are equal byte for byte and, in the other images, the kernels that have the
-// same name and as much code. The most wasteful come first.
+// same name and as much code; static ones must have the same machine code. The most wasteful come first.
 func Duplicates(files []*File) []Duplicate {
 	var all []Duplicate
 	for _, f := range files {
@@ -156,8 +156,10 @@ func (f *File) duplicates() []Duplicate {
 			continue
 		}
 		for i := range im.Kernels {
-			k := &im.Kernels[i]
-			add(key{im.Kind, im.Target, im.Relocatable, k.CodeSize, 0, k.Name}, im, k, im.Share(k.Size))
+			// The text of two copies differs in its labels, so PTX does not tell whether static kernels are the same.
+			if k := &im.Kernels[i]; !k.Static || im.Kind == artifact.Cubin {
+				add(key{im.Kind, im.Target, im.Relocatable, k.CodeSize, uint64(k.CodeHash), k.Name}, im, k, im.Share(k.Size))
+			}
 		}
 	}
 	return found.values
