@@ -31,6 +31,8 @@ type outline struct {
 	declaring   bool // inside a .reg
 	bodies      int
 	registers   map[string]bool // declared names that look like placeholders
+	dollars     map[string]bool // the names that start with $, and whether each is defined
+	previous    []byte          // the token before this one
 	template    bool
 }
 
@@ -49,10 +51,34 @@ func (o *outline) read() (int, bool) {
 			end += bytes.LastIndexByte(o.text[end:i], '\n') + 1
 			break
 		}
-		i = o.token(i)
-		end = i
+		end = o.token(i)
+		o.dollar(i, end)
+		o.previous, i = o.text[i:end], end
+	}
+	for _, defined := range o.dollars {
+		o.template = o.template || !defined
 	}
 	return end, !o.template && !o.open && o.depth == 0 && o.bodies > 0
+}
+
+// dollar takes note of a token such as $name. That is a valid name in PTX, so it is a placeholder of Python's Template
+// or of a shell only if nothing defines it. The labels of compilers, which start with $L, never are.
+func (o *outline) dollar(start, end int) {
+	word := o.text[start:end]
+	if bytes.HasPrefix(word, []byte(".$")) {
+		o.template = true
+	}
+	if len(word) < 2 || word[0] != '$' || word[1] == 'L' || isDigit(word[1]) {
+		return
+	}
+	next := skipBlank(o.text, end)
+	isLabel := next < len(o.text) && o.text[next] == ':'
+	isDeclared := o.declaring || len(o.previous) > 0 && (o.previous[0] == '.' || o.previous[0] == ')')
+	name := strings.TrimRight(string(word), "0123456789") // $r<4> declares $r3
+	if o.dollars == nil {
+		o.dollars = map[string]bool{}
+	}
+	o.dollars[name] = o.dollars[name] || isLabel || isDeclared
 }
 
 func (o *outline) startsDeclaration(i int) bool {

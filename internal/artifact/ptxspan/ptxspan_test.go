@@ -38,6 +38,7 @@ func TestWhole(t *testing.T) {
 		kernel("mov.u32 %r1, %smid; mov.u32 %s1, %d0;"),
 		kernel(".reg .u32 %i, %x; .reg .f32 %f<4>, %d; mov.u32 %i, %x; mov.f32 %d, %f1;"),
 		kernel(".reg .u32 a; ld.u32 {a}, [p]; { { ret; } } // {name} %s {{"),
+		kernel(".reg .u32 $a, $r<4>; .local .b8 $buf[4]; bra $done; mov.u32 $r3, $buf; $done: bra $L__lost;"),
 		kernel("oops this is ( not valid;"),
 		header + ".global .u32 m[2][1] = {{1}, {2}};\n.func f() { ret; }\n.file 1 \"a}{%s\", 0, 0",
 	} {
@@ -58,6 +59,7 @@ func TestFragmentsAndTemplatesAreNot(t *testing.T) {
 		kernel("%s"), kernel("mov.u32 %r1, %d;"), kernel("mov.u64 %rd1, %llu;"), kernel("mov.f32 %f1, 0f%08X;"), kernel(".reg .u32 %r<%d>;"),
 		kernel("mov.u32 %%r1, 1;"), kernel("mov.u32 %0, 1;"), kernel("mov.u32 %r1, %(n)d;"),
 		kernel("{body}"), kernel("mov.u32 %r1, {};"), kernel("mov.u32 %r1, {n:d};"), kernel("${body}"), kernel("@BODY@"), kernel("{{ body }}"), kernel("{% for x in y %}"),
+		kernel("$op.f32 %f1, %f2;"), kernel("add.$type %f1, %f2;"), kernel("mov.u32 %r1, $N;"), kernel(".shared .b8 s[$size];"),
 		kernel("mov.u32 %r1, <N>;"), header + ".entry k() {{ ret; }}",
 	} {
 		assert.False(t, Whole([]byte(text)), text)
