@@ -118,7 +118,11 @@ func (l *lister) tar(r io.Reader, stream *unpack.Stream) {
 			continue
 		}
 		child := l.member(h.Name, offset(), h.Size)
-		if stream == nil && !sparse && h.Size <= l.Size-child.Off {
+		if stream == nil && !sparse {
+			if h.Size > l.Size-child.Off {
+				l.fail(child.classify(io.ErrUnexpectedEOF))
+				return
+			}
 			l.emitFile(child, nil)
 			continue
 		}

@@ -79,6 +79,9 @@ const (
 
 // scan lists the code that lies outside the known ranges of the blob.
 func (l *lister) scan(known []scan.Range, mode scanMode) {
+	if l.input.SkipScan && l.Found != Source {
+		return
+	}
 	for find, err := range scan.All(l.input.ctx, l.blob, scan.Range{Off: l.base, End: l.base + l.Size}, known) {
 		switch {
 		case err != nil:

@@ -21,6 +21,7 @@ import (
 )
 
 const (
+	zipMagic         = "PK\x03\x04"
 	nvvmMagic        = "\xed\x43\x4e\x7f" // a bare file of NVVM IR is what nvcc --optix-ir writes
 	appleDoubleMagic = "\x00\x05\x16\x07" // macOS puts the attributes of k.ptx into archives as ._k.ptx
 
@@ -73,7 +74,7 @@ func sniff(r io.ReaderAt, size int64, head []byte) Kind {
 		return OptiXIR
 	case has(ar.Magic), has(ar.ThinMagic):
 		return Archive
-	case has("PK\x03\x04"):
+	case has(zipMagic):
 		return Zip
 	case isTar(head):
 		return Tar

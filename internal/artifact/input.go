@@ -23,6 +23,8 @@ const smallFile = 256 << 10
 type Input struct {
 	Root  *Node
 	Named bool // it was named on the command line, not found in a directory
+	// SkipScan may be set before a walk that has no use for what is found by scan.
+	SkipScan bool
 
 	ctx     context.Context
 	dir     string // the folder of the file on disk, if it is one

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"archive/zip"
 	"bytes"
 	"fmt"
 	"os"
@@ -62,4 +63,57 @@ func TestThinArchive(t *testing.T) {
 	for _, line := range outline(open(t, "f", testkit.Zip(t, file{Name: "thin.a", Data: thin})).Root) {
 		assert.Contains(t, line, "only beside it on disk", "an archive from elsewhere must not lead to files here")
 	}
+}
+
+func TestStrayArchives(t *testing.T) {
+	fatbin := testkit.Read(t, "fatbin/add-zstd.fatbin")
+	junk := file{Name: "junk.gz", Data: []byte("\x1f\x8b\x08\x00 not a stream")}
+	cut := []byte(zipMagic + "cut short")
+	for name, c := range map[string]struct {
+		data []byte
+		want []string
+	}{
+		"junk.gz":     {data: junk.Data},
+		"cut.zip":     {data: cut},
+		"nested.zip":  {data: testkit.Zip(t, junk)},
+		"locked.zip":  {data: sizedZip(t, 1, file{Name: "a", Data: []byte("secret")})},
+		"package.whl": {cut, []string{"damage package.whl"}},
+		"large.zip":   {append(bytes.Clone(cut), make([]byte, maxStraySize)...), []string{"damage large.zip"}},
+		"code.zip":    {testkit.Zip(t, junk, file{Name: "k", Data: fatbin}), []string{"damage code.zip!junk.gz", "code.zip!k direct" + usual}},
+		"fatbin.zip":  {testkit.Zip(t, file{Name: "k", Data: fatbin[:40]}), []string{"damage fatbin.zip!k"}},
+	} {
+		in := open(t, name, c.data)
+		assert.NotEmpty(t, outline(in.Root), "%s, when it is named", name)
+		in.Named = false
+		assert.Equal(t, c.want, outline(in.Root), name)
+	}
+}
+
+// sizedZip returns a zip archive whose local headers give the sizes, as those that Python writes do.
+func sizedZip(t *testing.T, flags uint16, files ...file) []byte {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for _, f := range files {
+		size := uint64(len(f.Data))
+		member, err := w.CreateRaw(&zip.FileHeader{Name: f.Name, Flags: flags, CompressedSize64: size, UncompressedSize64: size})
+		require.NoError(t, err)
+		_, err = member.Write(f.Data)
+		require.NoError(t, err)
+	}
+	require.NoError(t, w.Close())
+	return out.Bytes()
+}
+
+func TestCutZipKeepsItsWholeMembers(t *testing.T) {
+	fatbin := testkit.Read(t, "fatbin/add-zstd.fatbin")
+	data := sizedZip(t, 0, file{Name: "d/"}, file{Name: "a", Data: fatbin}, file{Name: "b", Data: fatbin}, file{Name: "c", Data: fatbin})
+	assert.Equal(t, []string{"damage f", "f!a direct" + usual, "f!b direct" + usual}, outline(open(t, "f", data[:len(data)-len(fatbin)]).Root))
+}
+
+func TestSkipScan(t *testing.T) {
+	in := open(t, "f", append(testkit.Read(t, "host/add.o"), testkit.Read(t, "fatbin/add-zstd.fatbin")...))
+	all := outline(in.Root)
+	require.Len(t, all, 2)
+	in.SkipScan = true
+	assert.Equal(t, all[:1], outline(in.Root))
 }

@@ -45,11 +45,15 @@ func (m *Module) Release() {
 
 // Modules yields the modules at or under n: those in sections in file order, then those found by scan. Each stays
 // readable, from any goroutine, until it is released or the input is closed. An error comes with a nil module, and
-// the walk goes on with the siblings of what caused it.
+// the walk goes on with the siblings of what caused it. A broken archive in a directory gives no error unless it
+// shows a sign of GPU code.
 func (n *Node) Modules() iter.Seq2[*Module, error] {
 	return func(yield func(*Module, error) bool) {
 		if n.Parent == nil {
 			n.input.restart()
+			if n.input.mayBeStray() {
+				yield = untilCode(yield)
+			}
 		}
 		n.modules(yield)
 	}

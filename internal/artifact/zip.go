@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"archive/zip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,9 @@ import (
 	"github.com/ptxlint/ptxlint/internal/binfile"
 )
 
+// errZipFeature marks a member that is stored in a way that cannot be read.
+var errZipFeature = fmt.Errorf("%w", errors.ErrUnsupported)
+
 // zip lists the regular files of a zip archive.
 func (l *lister) zip() {
 	archive, err := zip.NewReader(l.Reader(), l.Size)
@@ -18,7 +22,9 @@ func (l *lister) zip() {
 		err = errors.New("the directory at the end of the zip archive is missing or damaged")
 	}
 	if archive == nil {
-		l.fail(l.classifyAt(l.Size, err))
+		if l.fail(l.classifyAt(l.Size, err)) {
+			l.salvageZip()
+		}
 		return
 	}
 	// A member that is past the limits on its own is refused on its own, below.
@@ -37,22 +43,54 @@ func (l *lister) zip() {
 			continue
 		}
 		off, err := f.DataOffset()
-		child := l.member(f.Name, off, int64(f.CompressedSize64))
-		var blob *unpack.Blob
-		if err == nil {
-			blob, err = l.zipMember(f, child)
-		}
-		if err != nil && !l.fail(child.classify(err)) || err == nil && !l.emitFile(child, blob) {
+		if !l.emitZipped(&f.FileHeader, off, err) {
 			return
 		}
 	}
 }
 
+// salvageZip lists the whole members at the start of an archive that has no directory, as after a download that
+// was cut short. It goes by the local headers (APPNOTE.TXT 4.3.7), as far as they give the sizes.
+func (l *lister) salvageZip() {
+	const sizesFollowData = 8
+	le := binary.LittleEndian
+	var h [30]byte
+	for off := int64(0); binfile.ReadFull(l.Reader(), h[:], off) == nil && string(h[:4]) == zipMagic; {
+		f := &zip.FileHeader{
+			Flags: le.Uint16(h[6:]), Method: le.Uint16(h[8:]), CRC32: le.Uint32(h[14:]),
+			CompressedSize64: uint64(le.Uint32(h[18:])), UncompressedSize64: uint64(le.Uint32(h[22:])),
+		}
+		name := make([]byte, le.Uint16(h[26:]))
+		data := off + int64(len(h)+len(name)) + int64(le.Uint16(h[28:]))
+		if f.Flags&sizesFollowData != 0 || !binfile.InRange(uint64(data), f.CompressedSize64, l.Size) ||
+			binfile.ReadFull(l.Reader(), name, off+int64(len(h))) != nil {
+			return
+		}
+		if f.Name = string(name); f.UncompressedSize64 > 0 && !l.emitZipped(f, data, nil) {
+			return
+		}
+		off = data + int64(f.CompressedSize64)
+	}
+}
+
+// emitZipped yields the member whose data is at offset off, or else the error in finding that.
+func (l *lister) emitZipped(f *zip.FileHeader, off int64, err error) bool {
+	child := l.member(f.Name, off, int64(f.CompressedSize64))
+	var blob *unpack.Blob
+	if err == nil {
+		blob, err = l.zipMember(f, child)
+	}
+	if err != nil {
+		return l.fail(child.classify(err))
+	}
+	return l.emitFile(child, blob)
+}
+
 // zipMember returns the content of a member, or nil if that can be read where it lies.
-func (l *lister) zipMember(f *zip.File, child *Node) (*unpack.Blob, error) {
+func (l *lister) zipMember(f *zip.FileHeader, child *Node) (*unpack.Blob, error) {
 	const encrypted = 1
 	if f.Flags&encrypted != 0 {
-		return nil, fmt.Errorf("the member is encrypted: %w", errors.ErrUnsupported)
+		return nil, fmt.Errorf("the member is encrypted: %w", errZipFeature)
 	}
 	if !binfile.InRange(uint64(child.Off), f.CompressedSize64, l.Size) {
 		return nil, fmt.Errorf("the member claims %d bytes at offset %d, but the archive has %d", f.CompressedSize64, child.Off, l.Size)
@@ -62,7 +100,7 @@ func (l *lister) zipMember(f *zip.File, child *Node) (*unpack.Blob, error) {
 	}
 	format, ok := zipFormat(f.Method)
 	if !ok {
-		return nil, fmt.Errorf("zip compression method %d: %w", f.Method, errors.ErrUnsupported)
+		return nil, fmt.Errorf("zip compression method %d: %w", f.Method, errZipFeature)
 	}
 	child.Codec = Codec(format)
 	l.input.reading.Store(child)

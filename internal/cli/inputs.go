@@ -88,7 +88,10 @@ func (w *walk) note(m *artifact.Module) {
 
 // noCode says that an input has no GPU code, unless it only lies in a directory.
 func (w *walk) noCode(in *artifact.Input) {
-	if in.Named {
+	switch {
+	case in.Named && in.SkipScan:
+		w.app.warnf("%s: no GPU code, unless a scan would find some", in.Root.Name)
+	case in.Named:
 		w.app.warnf("%s: no GPU code", in.Root.Name)
 	}
 }

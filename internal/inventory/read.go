@@ -59,6 +59,8 @@ type worker struct {
 // Read lists the images among the modules of an input, and releases the modules. Images are decoded in parallel.
 func (r *Reader) Read(ctx context.Context, in *artifact.Input, modules iter.Seq2[*artifact.Module, *artifact.Damage]) *File {
 	file := &File{Name: in.Root.Name, Size: in.Root.Size, Named: in.Named}
+	// The names of extracted files count the scanned images too.
+	in.SkipScan = len(r.Filter.Found) > 0 && !slices.Contains(r.Filter.Found, artifact.Scan) && r.Extract == nil
 	q := r.newQueue(ctx)
 	var slots []*slot
 	count := 0
