@@ -18,7 +18,7 @@ var duplicateKernel = &lint.Rule{
 	Summary:  "one kernel compiled into several fatbins of a file",
 	Doc: "A template or static kernel in a header is compiled again in every translation unit that uses it, and the " +
 		"host linker cannot merge the copies. Copies have the same name, target and size, and lie in one library, " +
-		"program or archive. The largest waste comes first, in bytes before compression.\n\n" +
+		"program or archive; static kernels must also have the same machine code. The largest waste comes first, in bytes before compression.\n\n" +
 		"Relocatable code is left out, because the device linker merges it; so is code that only a scan finds.",
 	File: func(p *lint.Pass, units []*lint.Unit) {
 		for _, k := range repeatedKernels(units) {
@@ -51,6 +51,7 @@ func repeatedKernels(units []*lint.Unit) []*repeatedKernel {
 		kind   artifact.Kind
 		target arch.Target
 		size   int64
+		hash   uint32
 	}
 	var repeated []*repeatedKernel
 	byName := map[kernelInFile]*repeatedKernel{}
@@ -65,10 +66,11 @@ func repeatedKernels(units []*lint.Unit) []*repeatedKernel {
 		}
 		for _, img := range u.Images {
 			for _, s := range img.Symbols {
-				if s.Kind != lint.Kernel {
+				// The text of two copies differs in its labels, so PTX does not tell whether static kernels are the same.
+				if s.Kind != lint.Kernel || s.Local && img.Node.Kind == artifact.PTX {
 					continue
 				}
-				c := code{kernelInFile{file, s.Name}, img.Node.Kind, img.Target, s.Size}
+				c := code{kernelInFile{file, s.Name}, img.Node.Kind, img.Target, s.Size, s.CodeHash}
 				first := firstIn[c]
 				if first == nil || first == u {
 					firstIn[c] = u

@@ -2,6 +2,7 @@ package lint
 
 import (
 	"debug/elf"
+	"hash/crc32"
 	"strings"
 
 	"github.com/ptxlint/ptxlint/elf/cubin"
@@ -61,6 +62,8 @@ type Symbol struct {
 	Size int64 // of a function's text or machine code, or of a variable
 	// Local says that other modules cannot link to it: it is static, or its PTX has no linkage directive.
 	Local bool
+	// CodeHash is set for a local function of a cubin: another source file may have other code of that name.
+	CodeHash uint32
 }
 
 func (img *Image) sumUpPTX(m *sema.Module) {
@@ -81,6 +84,9 @@ func (img *Image) sumUpCubin(f *cubin.File) {
 	img.Read, img.Target, img.Profile = true, f.Target, sema.CUDA
 	for _, fn := range f.Functions {
 		img.add(fn.Name, functionKind(fn.Kernel), fn.CodeSize, fn.Binding == elf.STB_LOCAL)
+		if s := &img.Symbols[len(img.Symbols)-1]; s.Local {
+			s.CodeHash = crc32.ChecksumIEEE(fn.Code())
+		}
 	}
 	for _, v := range f.Variables {
 		img.add(v.Name, Variable, v.Size, v.Binding == elf.STB_LOCAL)
