@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,9 +26,9 @@ type doubleReg struct {
 	// examined says that its sign or bits are looked at, which is how the inlined math library begins.
 	// The literals that meet such a value are the library's: exp((double)x) is meant, and exp(0.5 * x) is not.
 	examined bool
-	// narrowed says that its value was computed from a double that became a float. The library does part of
-	// tanh and erf in single precision, and widens the result again.
-	narrowed bool
+	// narrowedFrom is a double that became a float from which this value was computed, or nil. The library does
+	// part of tanh and erf in single precision, and widens the result again.
+	narrowedFrom *doubleReg
 
 	// These count for the whole web, and are gathered at its root.
 	meant   bool // a double enters, leaves or goes round a loop
@@ -158,12 +160,16 @@ func (w *doubleWebs) followNarrowed(in *sema.Inst) {
 	if !in.Op.Class.Pure() || len(in.Args) < 2 || in.Args[0].Kind != isa.Register {
 		return
 	}
-	narrowed := in.Op.Class == isa.Convert && in.Op.TypeAt(0) == isa.F32 && in.Op.TypeAt(1) == isa.F64
+	var from *doubleReg
 	for i := 1; i < len(in.Args); i++ {
-		arg := &in.Args[i]
-		narrowed = narrowed || arg.Kind == isa.Register && !holds64(arg) && w.regs[arg.ID].narrowed
+		switch arg := &in.Args[i]; {
+		case holds64(arg) && in.Op.Class == isa.Convert && in.Op.TypeAt(0) == isa.F32:
+			from = &w.regs[arg.ID]
+		case arg.Kind == isa.Register && !holds64(arg):
+			from = cmp.Or(from, w.regs[arg.ID].narrowedFrom)
+		}
 	}
-	w.regs[in.Args[0].ID].narrowed = narrowed
+	w.regs[in.Args[0].ID].narrowedFrom = from
 }
 
 func (w *doubleWebs) define(reg *doubleReg, index int) {
@@ -177,7 +183,7 @@ func (w *doubleWebs) define(reg *doubleReg, index int) {
 	reg.def = index + 1
 	reg.widened = reg.widened || widensFloat(in.Op)
 	reg.fromInt = reg.fromInt || in.Op.Class == isa.Convert && in.Op.TypeAt(0) == isa.F64 && in.Op.TypeAt(1).IsInteger()
-	reg.literal = reg.literal || in.Op.Class == isa.Move && len(in.Args) == 2 && isNonzeroLiteral(&in.Args[1])
+	reg.literal = reg.literal || in.Op.Class == isa.Move && len(in.Args) == 2 && mayLackSuffix(&in.Args[1])
 }
 
 // isLibraryTraffic knows how inlined functions such as sin and pow move doubles: as the arguments and
@@ -191,8 +197,12 @@ func (w *doubleWebs) isLibraryTraffic(in *sema.Inst) bool {
 	})
 }
 
-// isNonzeroLiteral leaves out zero, which is how a sum in double precision starts.
-func isNonzeroLiteral(arg *isa.Operand) bool {
+// mayLackSuffix reports whether arg is a literal that could have been meant as a float. That leaves out zero,
+// which is how a sum in double precision starts, and infinity, which the math library adds on overflow.
+func mayLackSuffix(arg *isa.Operand) bool {
+	if arg.Kind == isa.Float64 && math.IsInf(math.Float64frombits(uint64(arg.Value)), 0) {
+		return false
+	}
 	return (arg.Kind == isa.Float64 || arg.Kind == isa.Float32 || arg.Kind == isa.Int) && arg.Value != 0
 }
 
@@ -208,12 +218,13 @@ func (w *doubleWebs) mixes(in *sema.Inst, library bool) bool {
 	widened := false
 	for i := range sources {
 		if !holds64(&sources[i]) {
-			literal = literal || isNonzeroLiteral(&sources[i])
+			literal = literal || mayLackSuffix(&sources[i])
 			continue
 		}
 		reg := &w.regs[sources[i].ID]
 		literal = literal || reg.literal && !reg.widened
-		widened = widened || reg.widened && !reg.examined && (!library || reg.reads == 1 && !reg.narrowed) || reg.fromInt && !library
+		libraryOwn := reg.examined || library && reg.reads != 1 || reg.narrowedFrom != nil && w.root(reg.narrowedFrom.web).library
+		widened = widened || reg.widened && !libraryOwn || reg.fromInt && !library
 	}
 	return literal && widened
 }
