@@ -66,8 +66,8 @@ func (l *Linter) checkPTX(p *Pass) error {
 	m := sema.NewModule(parser.Parse(src), sema.Options{Relocatable: p.Unit.LinkedLater(), Profile: p.Profile})
 	p.Module, p.optix = m, optix.New(m)
 	l.checkFuncs(p)
-	if l.ctx.Err() != nil {
-		return nil
+	if err := l.ctx.Err(); err != nil {
+		return err
 	}
 	m.Finish()
 	p.Image.sumUpPTX(m)

@@ -34,7 +34,10 @@ type Token struct {
 func Tokens(src string) iter.Seq[Token] {
 	return func(yield func(Token) bool) {
 		s := scanner{src: src, keepTrivia: true}
-		for s.next(); s.tok.Kind != end && yield(s.tok); s.next() {
+		for s.next(); s.tok.Kind != end; s.next() {
+			if !yield(s.tok) {
+				return
+			}
 		}
 	}
 }

@@ -141,9 +141,10 @@ func (r *reader) skipInitializer() ast.Span {
 		if depth <= 0 && (r.punct == ',' || r.tok.Kind == Dotted) {
 			break
 		}
-		if r.punct == '{' || r.punct == '(' {
+		switch r.punct {
+		case '{', '(':
 			depth++
-		} else if r.punct == '}' || r.punct == ')' {
+		case '}', ')':
 			depth--
 		}
 	}
