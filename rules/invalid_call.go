@@ -12,7 +12,7 @@ var invalidCall = &lint.Rule{
 	Doc: "Arguments and results must match the declaration in number, size, kind of type and alignment. They are " +
 		"registers, constants, or `.param` variables that the caller declares; the caller's own parameters cannot " +
 		"be passed on. A call through a register needs a `.callprototype` or `.calltargets`. A `.param` variable " +
-		"that the caller reads must be the result of a call. The calling convention has no predicates and no 8-bit or " +
+		"that the caller reads must be the result of an earlier call. The calling convention has no predicates and no 8-bit or " +
 		"16-bit integers.",
 	Bad: `.func f(.param .b64 x) { ret; }
 .entry k() { .param .b32 a; st.param.b32 [a], 1; call f, (a); }`,

@@ -1,5 +1,10 @@
 package sema
 
+import (
+	"github.com/ptxlint/ptxlint/internal/isa"
+	"github.com/ptxlint/ptxlint/ptx/ast"
+)
+
 const (
 	noABICause = "no ABI"
 	keepABI    = "give each function at most one result, and keep .reg and .local inside functions"
@@ -54,4 +59,70 @@ func walkCalls(roots []*Function) (reached []*Function, recursive map[*Call]bool
 		}
 	}
 	return reached, recursive
+}
+
+// smallValue returns a parameter or result that the calling convention cannot pass, or nil.
+func smallValue(fn *Function) *Variable {
+	if fn.Entry || fn.vague {
+		return nil
+	}
+	for _, list := range [][]*Variable{fn.Results, fn.Params} {
+		for _, v := range list {
+			if small := v.Type == isa.Pred || v.Type.IsInteger() && v.Type.Bits() < 32; small && !v.IsArray() && v.Lanes == 0 {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+func (j *judge) passesSmallValue(at ast.Span, name string, v *Variable) *Problem {
+	p := j.report(BadCall, at, "%s passes a %s, which the calling convention does not allow", name, v.Type).help("widen it to .b32")
+	if p.cause = v.cause(); at != v.Decl.Span {
+		p.note(v.Decl.Span, "it is declared here")
+	}
+	return p
+}
+
+// smallSignatures reports the functions with small values that get code although no call names them.
+func (d *declarer) smallSignatures(generated []*Function) {
+	reported := map[string]bool{}
+	for i := range d.problems {
+		reported[d.problems[i].cause] = true
+	}
+	for _, fn := range generated {
+		if v := smallValue(fn); v != nil && !reported[v.cause()] {
+			d.passesSmallValue(v.Decl.Span, shown(fn.Name), v).Symbol = fn.Name
+		}
+	}
+}
+
+// noteResults records that a call sets the .param variables in its list of results.
+func (c *Checker) noteResults(list *isa.Operand) {
+	if list == nil {
+		return
+	}
+	for i := range list.Elems {
+		if o := &list.Elems[i]; o.Kind == isa.Variable && c.f.Var(o).Owner == c.f.Function {
+			c.f.Var(o).received = true
+		}
+	}
+}
+
+// An earlyLoad reads a .param variable that no call so far has as its result.
+type earlyLoad struct {
+	Place
+	v *Variable
+}
+
+// reportEarlyLoads reports what ptxas crashes on. It goes by the order of the text, even in dead code.
+func (c *Checker) reportEarlyLoads() {
+	for _, load := range c.earlyLoads {
+		c.loc = load.Loc
+		p := c.report(BadCall, load.Span, "%s is read, but it is not the result of an earlier call", load.v.Name).
+			note(load.v.Syntax.Span, "it is declared here").
+			help("ptxas crashes on this; read it after a call (%s), f, (...);", load.v.Name)
+		p.cause = load.v.cause()
+		c.ifUsed(p)
+	}
 }

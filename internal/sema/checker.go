@@ -44,8 +44,8 @@ type Checker struct {
 // An opcode is what the checker knows about one spelling.
 type opcode struct {
 	*isa.Op
-	wide     bool // a register that holds its address must have 64 bits
-	ctaGroup uint8
+	wide     bool  // a register that holds its address must have 64 bits
+	ctaGroup uint8 // see ctaGroupOf
 }
 
 // Func reads, resolves and checks the body of fn, and fills in its Summary.
@@ -168,99 +168,6 @@ func (c *Checker) retarget(decl *ast.Target) {
 	}
 }
 
-func (c *Checker) variables(decl *ast.VarDecl) {
-	s := site{owner: c.f.Function}
-	if decl.Space.Name != ".reg" {
-		for _, v := range c.newVariables(decl, s, c.localRef) {
-			c.addVariable(v)
-			if v.Space != isa.Param {
-				c.summary.Vars = append(c.summary.Vars, v)
-			} else if c.isaBefore(14) {
-				c.summary.params = append(c.summary.params, v)
-			}
-		}
-		return
-	}
-	// Registers are many, and need no Variable of their own.
-	shape, before := c.shape(decl, s), len(c.problems)
-	for i := range decl.Vars {
-		if syntax := &decl.Vars[i]; len(syntax.Dims) == 0 && syntax.Init.Len() == 0 {
-			c.fits32(syntax.Count)
-			c.add(symbolOf(&shape, syntax))
-			continue
-		}
-		v := new(Variable)
-		c.variable(v, &shape, &decl.Vars[i], s, c.localRef)
-		c.addVariable(v)
-		if v.IsArray() { // %r[4] was probably meant as %r<4>
-			c.doubtful[v.Name] = true
-		}
-	}
-	for i := before; i < len(c.problems); i++ {
-		if p := &c.problems[i]; p.Code == Duplicate { // a line that is repeated is one mistake
-			p.cause = shape.cause()
-		}
-	}
-}
-
-func symbolOf(v *Variable, syntax *ast.Var) symbol {
-	sym := symbol{
-		Ident: syntax.Name, decl: syntax.Span, kind: isa.Variable, typ: v.Type, lanes: v.Lanes, role: v.Role, id: noID,
-		align: uint32(v.Align), isRange: syntax.Count.Present(), count: uint32(min(syntax.Count.Value, 1<<32-1)),
-	}
-	if v.vague {
-		sym.kind = isa.Unknown
-	} else if v.Space == isa.Reg {
-		sym.kind = isa.Register
-	}
-	return sym
-}
-
-func (c *Checker) addVariable(v *Variable) {
-	sym := symbolOf(v, v.Syntax)
-	if c.f.Damaged = c.f.Damaged || v.vague; sym.kind == isa.Variable {
-		sym.id, c.f.vars = int32(len(c.f.vars)), append(c.f.vars, v)
-	}
-	c.add(sym)
-}
-
-// localRef is the resolver for initializers in a body.
-func (c *Checker) localRef(name *ast.Operand) (Ref, bool) {
-	switch sym, _ := c.scopes.lookup(name.Text); {
-	case sym == nil:
-		return c.globalRef(name)
-	case sym.kind == isa.Variable:
-		return Ref{Span: name.Span, Var: c.f.vars[sym.id]}, true
-	case sym.kind == isa.Function:
-		return Ref{Span: name.Span, Func: c.f.funcs[sym.id]}, true
-	case sym.kind != isa.Unknown:
-		c.report(BadInitializer, name.Span, "%s is %s, so it cannot be an initial value", name.Text, kindName(sym.kind))
-	}
-	return Ref{}, false
-}
-
-// function declares a function inside a body. To ptxas it is the same as the one at module level.
-func (c *Checker) function(decl *ast.Func) {
-	fn := c.newFunction(decl)
-	switch g := c.m.globals[fn.Name]; {
-	case g == nil:
-		c.summary.declared = append(c.summary.declared, fn)
-	case g.fn == nil:
-		c.declaredTwice(decl.Name, g.at)
-	case g.fn.HasBody() && g.fn.Decl.Lo < decl.Lo:
-		c.redeclareFunction(g.fn, fn)
-		fn.vague = true
-	case c.sameSignature(g.fn, fn):
-		fn = g.fn
-		c.summary.declared = append(c.summary.declared, fn)
-	default:
-		fn.vague = true
-	}
-	if old := c.scopes.named(fn.Name); old == nil || old.kind != isa.Function {
-		c.add(symbol{Ident: decl.Name, decl: decl.Name.Span, kind: isa.Function, id: c.funcID(fn)})
-	}
-}
-
 func kindName(kind isa.Kind) string {
 	switch kind {
 	case isa.Register:
@@ -282,3 +189,12 @@ func kindName(kind isa.Kind) string {
 }
 
 func hasBrace(text string) bool { return text == "{" || text == "}" }
+
+// emptied returns an empty map. Clearing takes time in step with the size that the map once had.
+func emptied[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil || len(m) > 256 {
+		return map[K]V{}
+	}
+	clear(m)
+	return m
+}

@@ -1,11 +1,6 @@
 package sema
 
-import (
-	"slices"
-
-	"github.com/ptxlint/ptxlint/internal/isa"
-	"github.com/ptxlint/ptxlint/ptx/ast"
-)
+import "slices"
 
 // codeGeneration reports what ptxas finds only when it makes code. It makes it for the kernels and what
 // they reach, or with -c, for every function.
@@ -88,71 +83,4 @@ func reach(roots []*Function) []*Function {
 		})
 	}
 	return all
-}
-
-// smallValue returns a parameter or result that the calling convention cannot pass, or nil.
-func smallValue(fn *Function) *Variable {
-	if fn.Entry || fn.vague {
-		return nil
-	}
-	for _, list := range [][]*Variable{fn.Results, fn.Params} {
-		for _, v := range list {
-			if small := v.Type == isa.Pred || v.Type.IsInteger() && v.Type.Bits() < 32; small && !v.IsArray() && v.Lanes == 0 {
-				return v
-			}
-		}
-	}
-	return nil
-}
-
-func (j *judge) passesSmallValue(at ast.Span, name string, v *Variable) *Problem {
-	p := j.report(BadCall, at, "%s passes a %s, which the calling convention does not allow", name, v.Type).help("widen it to .b32")
-	if p.cause = v.cause(); at != v.Decl.Span {
-		p.note(v.Decl.Span, "it is declared here")
-	}
-	return p
-}
-
-// smallSignatures reports the functions with small values that get code although no call names them.
-func (d *declarer) smallSignatures(generated []*Function) {
-	reported := map[string]bool{}
-	for i := range d.problems {
-		reported[d.problems[i].cause] = true
-	}
-	for _, fn := range generated {
-		if v := smallValue(fn); v != nil && !reported[v.cause()] {
-			d.passesSmallValue(v.Decl.Span, shown(fn.Name), v).Symbol = fn.Name
-		}
-	}
-}
-
-// noteResults records that a call sets the .param variables in its list of results.
-func (c *Checker) noteResults(list *isa.Operand) {
-	if list == nil {
-		return
-	}
-	for i := range list.Elems {
-		if o := &list.Elems[i]; o.Kind == isa.Variable && c.f.Var(o).Owner == c.f.Function {
-			c.f.Var(o).received = true
-		}
-	}
-}
-
-// An earlyLoad reads a .param variable that no call so far has as its result.
-type earlyLoad struct {
-	Place
-	v *Variable
-}
-
-// reportEarlyLoads reports the loads that no later call explains either. ptxas crashes on them, even in dead code.
-func (c *Checker) reportEarlyLoads() {
-	for _, load := range c.earlyLoads {
-		if c.loc = load.Loc; !load.v.received {
-			p := c.report(BadCall, load.Span, "%s is read, but it is not the result of any call", load.v.Name).
-				note(load.v.Syntax.Span, "it is declared here").
-				help("name it as the result, as in call (%s), f, (...); ptxas crashes on this", load.v.Name)
-			p.cause = load.v.cause()
-			c.ifUsed(p)
-		}
-	}
 }

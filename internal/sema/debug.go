@@ -102,15 +102,6 @@ func (t *locTable) reset() {
 	t.latest, t.files, t.fresh = emptied(t.latest), emptied(t.files), t.fresh[:0]
 }
 
-// emptied returns an empty map. Clearing takes time in step with the size that the map once had.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
-	if m == nil || len(m) > 256 {
-		return map[K]V{}
-	}
-	clear(m)
-	return m
-}
-
 func (t *locTable) find(pos ast.SourcePos) *Loc {
 	for _, loc := range t.fresh {
 		t.latest[loc.SourcePos] = loc

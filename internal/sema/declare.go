@@ -195,39 +195,3 @@ func (j *judge) globalRef(name *ast.Operand) (Ref, bool) {
 	}
 	return Ref{}, false
 }
-
-// hoist applies the declarations in bodies that ptxas treats as if they were at module level.
-func (d *declarer) hoist() {
-	m := d.m
-	inner := map[string]*Function{}
-	retargeted := false
-	for _, fn := range m.Funcs {
-		s := &fn.Summary
-		if len(inner) > 0 || retargeted {
-			s.Problems = slices.DeleteFunc(s.Problems, func(p Problem) bool {
-				return p.Code == Undefined && inner[p.In(m.File.Src)] != nil || p.Code == Unavailable && retargeted
-			})
-			for i := range s.Calls {
-				if call := &s.Calls[i]; call.Callee == nil {
-					call.Callee = inner[call.Name]
-				}
-			}
-		}
-		retargeted = retargeted || s.retarget != 0
-		for _, declared := range s.declared {
-			if d.symbol = declared.Name; inner[declared.Name] != nil && inner[declared.Name] != declared {
-				d.sameSignature(inner[declared.Name], declared)
-			} else {
-				inner[declared.Name] = declared
-			}
-		}
-		for _, alias := range s.aliases {
-			if m.Func(alias.Name.Name) != nil && m.Func(alias.Aliasee.Name) != nil || len(inner) == 0 {
-				d.alias(alias)
-			} else if declared := inner[alias.Name.Name]; declared != nil {
-				declared.vague = true
-			}
-		}
-	}
-	d.symbol = ""
-}

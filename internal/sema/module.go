@@ -3,6 +3,10 @@
 // The work has three steps: NewModule reads the declarations, Checker.Func reads one body, and
 // Module.Finish judges limits and linking from the summaries that the bodies leave. Check does all three.
 //
+// A judge collects problems. A declarer is the judge of the module level, and a Checker that of a body.
+// What has an error is marked vague or doubtful, so that its uses give no more errors, and problems
+// with the same cause are folded into one (fold.go).
+//
 // Unless a comment says otherwise, each check follows ptxas 13.2 and has a case in testdata/verdicts.
 package sema
 
