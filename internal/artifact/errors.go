@@ -8,9 +8,8 @@ import (
 	"io/fs"
 
 	"github.com/ptxlint/ptxlint/fatbin"
-	"github.com/ptxlint/ptxlint/internal/artifact/ar"
-	"github.com/ptxlint/ptxlint/internal/artifact/host"
 	"github.com/ptxlint/ptxlint/internal/artifact/unpack"
+	"github.com/ptxlint/ptxlint/internal/binfile"
 )
 
 // Damage is an error in the input itself, and so a finding. Any other error from this package means that the work
@@ -29,12 +28,11 @@ func (d *Damage) Error() string {
 // classify turns an error from reading n into a *Damage if the input is at fault, and otherwise adds n's path.
 func (n *Node) classify(err error) error {
 	var (
-		inFatbin  *fatbin.FormatError
-		inHost    *host.Error
-		inArchive *ar.Error
-		limit     *unpack.LimitError
-		storage   *unpack.StorageError
-		system    *fs.PathError
+		inFatbin *fatbin.FormatError
+		inHost   *binfile.FormatError
+		limit    *unpack.LimitError
+		storage  *unpack.StorageError
+		system   *fs.PathError
 	)
 	switch {
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
@@ -43,8 +41,6 @@ func (n *Node) classify(err error) error {
 		return n.damage(inFatbin.Off-n.file.base, inFatbin.Msg) // containers are read from the whole blob
 	case errors.As(err, &inHost):
 		return n.damage(inHost.Off, inHost.Msg)
-	case errors.As(err, &inArchive):
-		return n.damage(inArchive.Off, inArchive.Msg)
 	case errors.As(err, &limit), errors.As(err, &storage), errors.As(err, &system),
 		errors.Is(err, errors.ErrUnsupported), errors.Is(err, fs.ErrClosed):
 		return fmt.Errorf("%s: %w", n.Path(), err)

@@ -2,12 +2,9 @@ package binfile
 
 import (
 	"bytes"
-	"debug/pe"
-	"encoding/binary"
 	"errors"
 	"io"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -82,39 +79,10 @@ func TestFailedReadIsNotDamage(t *testing.T) {
 	}
 }
 
-// coff returns an object with the given number of copies of one section, which has a long name.
-func coff(t testing.TB, sections, relocations int) []byte {
-	var out bytes.Buffer
-	const name = ".nv_fatbin\x00"
-	tables := uint32(coffHeaderSize + coffSectionSize*sections)
-	header := pe.FileHeader{Machine: pe.IMAGE_FILE_MACHINE_AMD64, NumberOfSections: uint16(sections), PointerToSymbolTable: tables + uint32(10*relocations), NumberOfSymbols: 1}
-	section := pe.SectionHeader32{Name: [8]byte{'/', '4'}, PointerToRelocations: tables, NumberOfRelocations: uint16(relocations)}
-	for _, part := range []any{header, slices.Repeat([]pe.SectionHeader32{section}, sections), make([]pe.Reloc, relocations), pe.COFFSymbol{}, uint32(4 + len(name)), []byte(name)} {
-		require.NoError(t, binary.Write(&out, binary.LittleEndian, part))
-	}
-	return out.Bytes()
-}
-
-func TestOpenPE(t *testing.T) {
-	data := coff(t, 1, 2)
-	f, err := OpenPE(bytes.NewReader(data), int64(len(data)))
-	require.NoError(t, err)
-	assert.NotNil(t, f.Section(".nv_fatbin"))
-
-	data = coff(t, 5000, 5000)
-	_, err = OpenPE(bytes.NewReader(data), int64(len(data)))
-	require.ErrorAs(t, err, new(*FormatError))
-	assert.ErrorContains(t, err, "overlap")
-}
-
 func FuzzOpen(f *testing.F) {
 	f.Add(testkit.Read(f, "host/add.o"))
-	f.Add(coff(f, 2, 2))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if _, err := OpenELF(bytes.NewReader(data), int64(len(data))); err != nil {
-			require.ErrorAs(t, err, new(*FormatError))
-		}
-		if _, err := OpenPE(bytes.NewReader(data), int64(len(data))); err != nil {
 			require.ErrorAs(t, err, new(*FormatError))
 		}
 	})

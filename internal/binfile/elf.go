@@ -51,7 +51,7 @@ func OpenELF(r io.ReaderAt, size int64) (*elf.File, error) {
 	// section name and inflate their table without a limit, so it is told that there are no names.
 	order.PutUint32(header[offELFVersion:], uint32(elf.EV_CURRENT))
 	order.PutUint16(header[layout.shstrndx:], uint16(elf.SHN_UNDEF))
-	f, err := open("ELF", &view{r: r, size: size, patch: header}, elf.NewFile)
+	f, err := (&view{r: r, size: size, patch: header}).open()
 	if err != nil || len(f.Sections) == 0 || names == 0 {
 		return f, err
 	}
@@ -59,7 +59,7 @@ func OpenELF(r io.ReaderAt, size int64) (*elf.File, error) {
 		names = f.Sections[0].Link
 	}
 	if uint64(names) >= uint64(len(f.Sections)) || f.Sections[names].Type != elf.SHT_STRTAB {
-		return nil, damaged(int64(layout.shstrndx), "section %d of %d is not the table of section names", names, len(f.Sections))
+		return nil, Damaged(int64(layout.shstrndx), "section %d of %d is not the table of section names", names, len(f.Sections))
 	}
 	text, err := readPart(r, size, "the table of section names", f.Sections[names].Offset, f.Sections[names].FileSize)
 	if err != nil {
@@ -73,7 +73,7 @@ func OpenELF(r io.ReaderAt, size int64) (*elf.File, error) {
 	for i, s := range f.Sections {
 		at := uint64(i) * stride
 		if s.Name, err = strs.At(order.Uint32(table[at:])); err != nil {
-			return nil, damaged(int64(tableOff+at), "section %d: %v", i, err)
+			return nil, Damaged(int64(tableOff+at), "section %d: %v", i, err)
 		}
 	}
 	return f, nil

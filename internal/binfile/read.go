@@ -1,4 +1,4 @@
-// Package binfile reads binary files that cannot be trusted: it bounds reads, and opens ELF and PE files
+// Package binfile reads binary files that cannot be trusted: it bounds reads, and opens ELF files
 // without panics.
 package binfile
 

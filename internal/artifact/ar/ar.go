@@ -4,7 +4,6 @@ package ar
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"iter"
 	"strconv"
@@ -38,14 +37,6 @@ type Member struct {
 	External  bool  // the content is in the file that Name gives, relative to the archive
 }
 
-// An Error describes damage that ends the reading of an archive.
-type Error struct {
-	Off int64
-	Msg string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("offset %d: %s", e.Off, e.Msg) }
-
 // Members yields the members of the archive in r, tables included. An error comes last. If the archive is cut
 // short inside a member, what there is of that member comes with the error.
 func Members(r io.ReaderAt, size int64) iter.Seq2[*Member, error] {
@@ -78,7 +69,7 @@ type reader struct {
 
 func (a *reader) member(off int64) (*Member, error) {
 	if a.size-off < headerSize {
-		return nil, &Error{off, fmt.Sprintf("a member's header needs %d bytes, %d remain", headerSize, a.size-off)}
+		return nil, binfile.Damaged(off, "a member's header needs %d bytes, %d remain", headerSize, a.size-off)
 	}
 	var header [headerSize]byte
 	if err := binfile.ReadFull(a.r, header[:], off); err != nil {
@@ -86,7 +77,7 @@ func (a *reader) member(off int64) (*Member, error) {
 	}
 	size, err := strconv.ParseUint(strings.TrimSpace(string(header[sizeStart:sizeEnd])), 10, 63)
 	if err != nil || string(header[sizeEnd:]) != "`\n" {
-		return nil, &Error{off, "expected the header of an archive member"}
+		return nil, binfile.Damaged(off, "expected the header of an archive member")
 	}
 	m := &Member{Name: strings.TrimRight(string(header[:nameEnd]), " "), Header: off, Off: off + headerSize, Size: int64(size)}
 	if err := a.resolveName(m); err != nil {
@@ -94,7 +85,7 @@ func (a *reader) member(off int64) (*Member, error) {
 	}
 	m.External = a.thin && !m.Table
 	if rest := a.size - m.Off; !m.External && m.Size > rest {
-		err := &Error{off, fmt.Sprintf("member %s claims %d bytes, %d remain", m.Name, m.Size, rest)}
+		err := binfile.Damaged(off, "member %s claims %d bytes, %d remain", m.Name, m.Size, rest)
 		m.Size = rest
 		return m, err
 	}
@@ -106,7 +97,7 @@ func (a *reader) member(off int64) (*Member, error) {
 
 func readTable(r io.ReaderAt, size int64, m *Member) ([]byte, error) {
 	if m.Size > maxTable {
-		return nil, &Error{m.Header, fmt.Sprintf("table %s has %d bytes; the limit is %d", m.Name, m.Size, maxTable)}
+		return nil, binfile.Damaged(m.Header, "table %s has %d bytes; the limit is %d", m.Name, m.Size, maxTable)
 	}
 	return binfile.ReadRange(r, size, uint64(m.Off), uint64(m.Size))
 }
@@ -118,7 +109,7 @@ func (a *reader) resolveName(m *Member) error {
 	case strings.HasPrefix(field, "#1/") && len(field) > len("#1/"): // BSD: the name comes first in the content
 		n, err := strconv.ParseUint(field[len("#1/"):], 10, 32)
 		if err != nil || n > maxName || int64(n) > min(m.Size, a.size-m.Off) {
-			return &Error{m.Header, fmt.Sprintf("the length of the name in %q does not fit the member", field)}
+			return binfile.Damaged(m.Header, "the length of the name in %q does not fit the member", field)
 		}
 		name, err := binfile.ReadRange(a.r, a.size, uint64(m.Off), n)
 		if err != nil {
@@ -129,7 +120,7 @@ func (a *reader) resolveName(m *Member) error {
 		digits, _, _ := strings.Cut(strings.TrimRight(field[1:], " /"), ":")
 		at, err := strconv.ParseUint(digits, 10, 32)
 		if err != nil || at >= uint64(len(a.longNames)) {
-			return &Error{m.Header, fmt.Sprintf("the name %q is outside the table of long names", field)}
+			return binfile.Damaged(m.Header, "the name %q is outside the table of long names", field)
 		}
 		name := a.longNames[at:min(at+maxName, uint64(len(a.longNames)))]
 		if end := bytes.IndexAny(name, "\n\x00"); end >= 0 { // GNU ends it with "/\n", Microsoft with NUL

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/ptxlint/ptxlint/internal/binfile"
 )
 
 // SizeField returns the offset and the bytes of the field that gives the size of m, for content of a new size.
@@ -50,20 +52,20 @@ func Reindex(r io.ReaderAt, size int64, m *Member, moved map[int64]int64) ([]byt
 		return nil, err
 	}
 	if len(table) < layout.width {
-		return nil, &Error{m.Off, "the table of symbols is cut short"}
+		return nil, binfile.Damaged(m.Off, "the table of symbols is cut short")
 	}
 	count := layout.get(table)
 	if layout.inBytes {
 		count /= uint64(layout.stride)
 	}
 	if count > uint64((len(table)-layout.width)/layout.stride) {
-		return nil, &Error{m.Off, fmt.Sprintf("the table of symbols claims %d entries in %d bytes", count, len(table))}
+		return nil, binfile.Damaged(m.Off, "the table of symbols claims %d entries in %d bytes", count, len(table))
 	}
 	for i := range int(count) {
 		field := table[(i+1)*layout.stride:]
 		to, ok := moved[int64(layout.get(field))]
 		if layout.put(field, uint64(to)); !ok || layout.get(field) != uint64(to) {
-			return nil, &Error{m.Off, fmt.Sprintf("entry %d of the table of symbols does not lead to a member", i)}
+			return nil, binfile.Damaged(m.Off, "entry %d of the table of symbols does not lead to a member", i)
 		}
 	}
 	return table, nil

@@ -82,7 +82,7 @@ func (f *File) readCOFF(r io.ReaderAt, size int64) error {
 		h = fileHeader(header[:], uint64(at))
 	}
 	if h.count > maxSections || !binfile.InRange(h.sections, h.count*sectionHeaderSize, size) {
-		return errorf(int64(h.sections), "the section table claims %d sections, but the file has %d bytes", h.count, size)
+		return binfile.Damaged(int64(h.sections), "the section table claims %d sections, but the file has %d bytes", h.count, size)
 	}
 	sections := make([]pe.SectionHeader32, h.count)
 	if err := readStruct(r, size, h.sections, sections, "the section table"); err != nil {
@@ -115,7 +115,7 @@ func (h coffHeader) sectionName(r io.ReaderAt, size int64, field []byte, image b
 		table, err := binfile.ReadRange(r, size, at, min(longestName, uint64(size)-at))
 		return shortName(table, 0), err
 	case long && notNumber == nil && !image:
-		return name, errorf(size, "the name of a section is at offset %d, but the file has %d bytes", at, size)
+		return name, binfile.Damaged(size, "the name of a section is at offset %d, but the file has %d bytes", at, size)
 	}
 	return name, nil
 }

@@ -54,7 +54,7 @@ func ReadELFTable(r io.ReaderAt, size int64) (*ELFTable, error) {
 	}
 	var first elf.Section64
 	if int(h.Shentsize) != binary.Size(first) {
-		return nil, errorf(58, "section headers have %d bytes each, not %d", h.Shentsize, binary.Size(first))
+		return nil, binfile.Damaged(58, "section headers have %d bytes each, not %d", h.Shentsize, binary.Size(first))
 	}
 	if err := readStruct(r, size, h.Shoff, &first, "the section table"); err != nil {
 		return nil, err
@@ -68,21 +68,21 @@ func ReadELFTable(r io.ReaderAt, size int64) (*ELFTable, error) {
 		return t, nil
 	}
 	if count > maxSections || !binfile.InRange(h.Shoff, count*uint64(h.Shentsize), size) {
-		return nil, errorf(int64(h.Shoff), "the section table claims %d sections, but only %d bytes remain", count, size-int64(h.Shoff))
+		return nil, binfile.Damaged(int64(h.Shoff), "the section table claims %d sections, but only %d bytes remain", count, size-int64(h.Shoff))
 	}
 	t.Sections = make([]elf.Section64, count)
 	if err := readStruct(r, size, h.Shoff, t.Sections, "the section table"); err != nil {
 		return nil, err
 	}
 	if names >= count {
-		return nil, errorf(62, "the section names are in section %d, but there are %d sections", names, count)
+		return nil, binfile.Damaged(62, "the section names are in section %d, but there are %d sections", names, count)
 	}
 	if names == uint64(elf.SHN_UNDEF) {
 		return t, nil
 	}
 	s := t.Sections[names]
 	if s.Size > maxNames || !binfile.InRange(s.Off, s.Size, size) {
-		return nil, errorf(int64(h.Shoff), "the section names claim %d bytes at offset %d, but the file has %d", s.Size, s.Off, size)
+		return nil, binfile.Damaged(int64(h.Shoff), "the section names claim %d bytes at offset %d, but the file has %d", s.Size, s.Off, size)
 	}
 	var err error
 	t.names, err = binfile.ReadRange(r, size, s.Off, s.Size)
@@ -92,7 +92,7 @@ func ReadELFTable(r io.ReaderAt, size int64) (*ELFTable, error) {
 func readStruct[T any](r io.ReaderAt, size int64, off uint64, into T, what string) error {
 	n := int64(binary.Size(into))
 	if !binfile.InRange(off, uint64(n), size) {
-		return errorf(int64(min(off, uint64(size))), "%s needs %d bytes at offset %d, but the file has %d", what, n, off, size)
+		return binfile.Damaged(int64(min(off, uint64(size))), "%s needs %d bytes at offset %d, but the file has %d", what, n, off, size)
 	}
 	return binary.Read(io.NewSectionReader(r, int64(off), n), binary.LittleEndian, into)
 }

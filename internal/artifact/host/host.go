@@ -3,7 +3,6 @@ package host
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 
 	"github.com/ptxlint/ptxlint/internal/binfile"
@@ -41,18 +40,6 @@ type Section struct {
 type File struct {
 	Sections   []Section // those with GPU code, in the order of the table
 	NoSections bool      // there is no table, or it could not be read
-}
-
-// An Error describes damage in the headers of a host file.
-type Error struct {
-	Off int64
-	Msg string
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("offset %d: %s", e.Off, e.Msg) }
-
-func errorf(off int64, format string, args ...any) error {
-	return &Error{off, fmt.Sprintf(format, args...)}
 }
 
 // Detect returns the format of the file in r, which starts with head. A cubin counts as ELF.
@@ -101,7 +88,7 @@ func contentOf(name string) Content {
 // add keeps a section if it holds GPU code. One that passes the end of the file is an error, and is cut to fit.
 func (f *File) add(name string, off, length uint64, size int64) (err error) {
 	if !binfile.InRange(off, length, size) {
-		err = errorf(int64(min(off, uint64(size))), "section %s claims %d bytes at offset %d, but the file has %d", name, length, off, size)
+		err = binfile.Damaged(int64(min(off, uint64(size))), "section %s claims %d bytes at offset %d, but the file has %d", name, length, off, size)
 		off = min(off, uint64(size))
 		length = uint64(size) - off
 	}

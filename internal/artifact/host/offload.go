@@ -61,14 +61,14 @@ func ReadOffload(r io.ReaderAt, s Section) ([]OffloadImage, error) {
 			return images, err
 		}
 		if string(h.Magic[:]) != offloadMagic || h.Size == 0 || h.Size > uint64(end-off) {
-			return images, errorf(off, "expected an offload header in section %s", s.Name)
+			return images, binfile.Damaged(off, "expected an offload header in section %s", s.Name)
 		}
 		if h.Version != 1 {
 			return images, fmt.Errorf("version %d of clang's offload container: %w", h.Version, errors.ErrUnsupported)
 		}
 		image, nvidia := readOffloadImage(io.NewSectionReader(r, off, int64(h.Size)), h.Entry)
 		if image == nil {
-			return images, errorf(off, "the offload entry does not fit in its %d bytes", h.Size)
+			return images, binfile.Damaged(off, "the offload entry does not fit in its %d bytes", h.Size)
 		}
 		if nvidia {
 			image.Off += off
