@@ -2,6 +2,8 @@ package artifact
 
 import (
 	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -96,4 +98,32 @@ func TestLiterals(t *testing.T) {
 	assert.Equal(t, "k.h", n.SourceFile().Name)
 
 	assert.Equal(t, "damage k.h!cut", outline(open(t, "k.h", []byte(array("cut", fatbin[:500]))).Root)[0])
+}
+
+func TestPaddingFromEmbedIsNotDamage(t *testing.T) {
+	library := testkit.Read(t, "host/libkernels.a")
+	require.NotZero(t, len(library)%8)
+	source, err := embed.New([]embed.File{{Base: "lib.a", Data: library}}, embed.Options{Language: embed.C, Type: embed.Types()[0], Align: 16})
+	require.NoError(t, err)
+	var text bytes.Buffer
+	require.NoError(t, source.Write(&text))
+	assert.Len(t, modulesOf(t, "lib.c", text.Bytes()), 2)
+}
+
+func TestZerosAfterAStream(t *testing.T) {
+	fatbin := testkit.Read(t, "fatbin/add-zstd.fatbin")
+	var gzipped bytes.Buffer
+	w := gzip.NewWriter(&gzipped)
+	_, err := w.Write(fatbin)
+	require.NoError(t, errors.Join(err, w.Close()))
+	for _, stream := range [][]byte{gzipped.Bytes(), zstdOf(t, fatbin), testkit.Read(t, "clang/add.tar.bz2")} {
+		padded := slices.Concat(stream, make([]byte, 5000))
+		assert.Equal(t, outline(open(t, "f", stream).Root), outline(open(t, "f", padded).Root))
+		assert.Contains(t, outline(open(t, "f", append(padded, 1)).Root), "damage f")
+	}
+}
+
+func TestZipApp(t *testing.T) {
+	archive := testkit.Zip(t, file{Name: "k", Data: testkit.Read(t, "fatbin/add-zstd.fatbin")})
+	assert.Equal(t, []string{"f!k direct" + usual}, outline(open(t, "f", append([]byte("#!/usr/bin/env python3\n"), archive...)).Root))
 }

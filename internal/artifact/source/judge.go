@@ -83,6 +83,8 @@ func (f *finder) array(open token, closer string) bool {
 		f.scratch.reset(true).addList(&start, closer, f.decl.float)
 	} else if len(data) < minContent || !f.wanted(data) {
 		return true
+	} else if f.embedded && f.language == C {
+		f.dropPadding()
 	}
 	literal := &Literal{Lo: open.lo, Hi: f.off, Array: true}
 	// Python ends its bytes with a NUL, and a bare list may be followed by one where it is included.
@@ -91,6 +93,21 @@ func (f *finder) array(open token, closer string) bool {
 	}
 	f.keep(literal, isPTX)
 	return true
+}
+
+// dropPadding cuts the words of an array from ptxlint embed to the size in bytes, which it declares soon after.
+func (f *finder) dropPadding() {
+	const within, wordSize = 64, 8 // tokens, bytes
+	ahead, data := f.lexer, f.scratch.data
+	for range within {
+		if t := ahead.next(); t.kind == number {
+			size, _ := parseInteger(f.spelling(t))
+			if padding := data[min(size, uint64(len(data))):]; len(padding) <= wordSize && len(bytes.Trim(padding, "\x00")) == 0 {
+				f.scratch.data = data[:len(data)-len(padding)]
+			}
+			return
+		}
+	}
 }
 
 // termination reports whether the declaration leaves no room for zeros after a list, and if so how to add one.

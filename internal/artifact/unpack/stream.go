@@ -74,8 +74,38 @@ func (b *Budget) Open(format Format, stored io.Reader) (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.decoder = &unpadded{s.decoder, in}
 	return s, nil
 }
+
+// An unpadded ends a stream that only zeros follow, as gzip does. bsdtar pads what it writes to a pipe to a
+// whole block, and the decoders take that for a second stream with a bad signature.
+type unpadded struct {
+	decoder io.Reader
+	rest    *bufio.Reader
+}
+
+func (u *unpadded) Read(p []byte) (int, error) {
+	n, err := u.decoder.Read(p)
+	if !errors.Is(err, gzip.ErrHeader) && !errors.Is(err, zstd.ErrMagicMismatch) &&
+		!errors.Is(err, bzip2.StructuralError("bad magic value in continuation file")) {
+		return n, err
+	}
+	c, end := u.rest.ReadByte()
+	for c == 0 && end == nil {
+		c, end = u.rest.ReadByte()
+	}
+	if end != nil {
+		err = end
+	}
+	u.decoder = failed{err}
+	return n, err
+}
+
+// A failed is a reader that has come to its end.
+type failed struct{ err error }
+
+func (f failed) Read([]byte) (int, error) { return 0, f.err }
 
 func (s *Stream) Read(p []byte) (int, error) {
 	n, err := s.meter.Read(p)
