@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"archive/zip"
+	"bytes"
 	"compress/flate"
 	"crypto/sha256"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
+	"github.com/ptxlint/ptxlint/internal/binfile"
 )
 
 // A packed is the new content of a member of a zip archive.
@@ -102,14 +104,37 @@ func (p *Plan) replaceFiles(n *artifact.Node, byOffset map[int64]*packed) (*cont
 	if err := p.updateRecords(archive, changed); err != nil {
 		return nil, err
 	}
-	write := func(w io.Writer) error { return writeZip(w, archive, changed) }
+	prefix, err := zipPrefix(n, archive)
+	if err != nil {
+		return nil, err
+	}
+	write := func(w io.Writer) error { return writeZip(w, prefix, archive, changed) }
 	var size counter
 	err = write(&size)
 	return &content{int64(size), write}, err
 }
 
-func writeZip(w io.Writer, archive *zip.Reader, changed map[*zip.File]*packed) error {
+// zipPrefix returns what comes before the first member: the #! line that makes a Python zipapp a program.
+func zipPrefix(n *artifact.Node, archive *zip.Reader) (content, error) {
+	const maxPrefix = 64 << 10
+	first, err := archive.File[0].DataOffset()
+	if err != nil {
+		return content{}, err
+	}
+	head, err := binfile.ReadRange(n.Reader(), n.Size, 0, uint64(min(first, maxPrefix)))
+	prefix, _, found := bytes.Cut(head, []byte("PK\x03\x04"))
+	if err == nil && !found {
+		err = fmt.Errorf("it has over %d bytes before its first member", maxPrefix)
+	}
+	return literal(prefix), err
+}
+
+func writeZip(w io.Writer, prefix content, archive *zip.Reader, changed map[*zip.File]*packed) error {
+	if err := prefix.write(w); err != nil {
+		return err
+	}
 	out := zip.NewWriter(w)
+	out.SetOffset(prefix.size)
 	for _, f := range archive.File {
 		header := f.FileHeader
 		header.Extra = withoutZip64(header.Extra)

@@ -97,3 +97,10 @@ func TestDataOutsideTheMembersIsNotLost(t *testing.T) {
 	_, err = plan(t, slices.Concat(wheel, make([]byte, 500)), strip())
 	assert.NoError(t, err, "padding is no loss")
 }
+
+func TestZipAppKeepsItsFirstLine(t *testing.T) {
+	const line = "#!/usr/bin/env python3\n"
+	out, report := apply(t, append([]byte(line), testWheel(t)...), strip())
+	require.True(t, report.Changed)
+	assert.Equal(t, line+"PK", string(out[:len(line)+2]))
+}
