@@ -79,11 +79,12 @@ func (f *finder) array(open token, closer string) bool {
 	}
 	data := f.scratch.data
 	isPTX := len(data) >= minContent && ptxtext.LooksLikePTX(data[:min(len(data), 64<<10)])
-	if isPTX {
+	switch {
+	case isPTX:
 		f.scratch.reset(true).addList(&start, closer, f.decl.float)
-	} else if len(data) < minContent || !f.wanted(data) {
+	case len(data) < minContent || !f.wanted(data):
 		return true
-	} else if f.embedded && f.language == C {
+	case f.embedded && f.language == C:
 		f.dropPadding()
 	}
 	literal := &Literal{Lo: open.lo, Hi: f.off, Array: true}
