@@ -122,3 +122,8 @@ func TestZerosAfterAStream(t *testing.T) {
 		assert.Contains(t, outline(open(t, "f", append(padded, 1)).Root), "damage f")
 	}
 }
+
+func TestZipApp(t *testing.T) {
+	archive := testkit.Zip(t, file{Name: "k", Data: testkit.Read(t, "fatbin/add-zstd.fatbin")})
+	assert.Equal(t, []string{"f!k direct" + usual}, outline(open(t, "f", append([]byte("#!/usr/bin/env python3\n"), archive...)).Root))
+}

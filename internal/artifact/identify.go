@@ -74,7 +74,7 @@ func sniff(r io.ReaderAt, size int64, head []byte) Kind {
 		return OptiXIR
 	case has(ar.Magic), has(ar.ThinMagic):
 		return Archive
-	case has(zipMagic):
+	case has(zipMagic), isZipApp(head):
 		return Zip
 	case isTar(head):
 		return Tar

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -14,6 +15,12 @@ import (
 
 // errZipFeature marks a member that is stored in a way that cannot be read.
 var errZipFeature = fmt.Errorf("%w", errors.ErrUnsupported)
+
+// isZipApp reports whether a zip archive starts after a #! line, as those of Python's zipapp, pex and shiv do.
+func isZipApp(head []byte) bool {
+	line, rest, _ := bytes.Cut(head, []byte("\n"))
+	return bytes.HasPrefix(line, []byte("#!")) && bytes.HasPrefix(rest, []byte(zipMagic))
+}
 
 // zip lists the regular files of a zip archive.
 func (l *lister) zip() {
