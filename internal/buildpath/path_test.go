@@ -20,7 +20,7 @@ func TestUser(t *testing.T) {
 
 func TestInPTX(t *testing.T) {
 	var found []string
-	for _, path := range InPTX(parser.Parse(`// from /work/k.cu:12 and (D:\src\k.h)
+	for _, path := range InPTX(parser.Parse(`// from /srv/k.cu:12 and (D:\src\k.h)
 // https://example.com/a/k.cu, a/b/c.cu, x /y/z, /dev/null, ///a/b.cu
 /* /home/user/build */
 .file 1 "rel//home/x/k.cu"
@@ -28,5 +28,5 @@ func TestInPTX(t *testing.T) {
 .section .debug_str { .b8 47,97,47,98,0, 47,97,0 }`)) {
 		found = append(found, path.Text)
 	}
-	assert.Equal(t, []string{"/work/k.cu:12", `D:\src\k.h`, "/home/user/build", "/opt/k.cu", "/a/b"}, found)
+	assert.Equal(t, []string{"/srv/k.cu:12", `D:\src\k.h`, "/home/user/build", "/opt/k.cu", "/a/b"}, found)
 }
