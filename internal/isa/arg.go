@@ -51,6 +51,7 @@ const (
 	bare
 	single
 	strict
+	apart // the elements of a vector need not share a type
 	overlooked
 	mayBeAnyVector
 )

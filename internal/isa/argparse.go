@@ -194,6 +194,8 @@ func traitNamed(word string) traits {
 		return single
 	case "strict":
 		return strict
+	case "apart":
+		return apart
 	case "loose":
 		return followsType
 	case "overlooked":

@@ -33,13 +33,18 @@ func (a *arg) matchElements(env *Env, o *Operand) fault {
 		return fault{}
 	}
 	whole, clash := vectorType(o.Elems)
+	if a.traits&apart != 0 {
+		whole, clash = NoType, fine
+	} else if clash == mixedWidths && o.Elems[0].Kind == Int { // see widthIsOverlooked
+		clash = fine
+	}
 	sinks := 0
 	for i := range o.Elems {
 		e, want := &o.Elems[i], a.elem(i)
 		if e.Kind == Sink {
 			sinks++
 		}
-		if f := want.match(env, e); f.reason != fine && !want.takesInVector(e, f.reason, whole) {
+		if f := want.match(env, e); f.reason != fine && !want.takesInVector(e, f.reason, whole) && !widthIsOverlooked(o, e, f.reason) {
 			return f
 		}
 	}
@@ -50,6 +55,12 @@ func (a *arg) matchElements(env *Env, o *Operand) fault {
 		return fault{clash, o, a}
 	}
 	return fault{}
+}
+
+// widthIsOverlooked reports whether e is an integer register that is refused only for its width, in a vector
+// that begins with an integer constant. ptxas takes such a vector for one of constants, which have no width.
+func widthIsOverlooked(vector, e *Operand, r reason) bool {
+	return r == wrongType && vector.Elems[0].Kind == Int && e.Kind == Register && (e.Type.IsInteger() || e.Type.IsBits())
 }
 
 func (a *arg) takesAllPlainly(elems []Operand) bool {
@@ -109,7 +120,7 @@ func vectorType(elems []Operand) (whole Type, clash reason) {
 		}
 	}
 	for i := range elems {
-		if k := elems[i].Kind; k == Float64 && whole == F32 || k == Float32 && whole == F64 {
+		if k := elems[i].Kind; k == Float64 && whole == F32 || k == Float32 && whole == F64 || k == Int && whole.IsInteger() {
 			mixed = true
 		}
 	}

@@ -13,7 +13,7 @@ func (c *Checker) noteSymbols(in *Inst, valid bool) {
 	for i := range in.Args {
 		arg := &in.Args[i]
 		switch {
-		case in.Op.Class == isa.Call:
+		case in.Op.Mnemonic == "call":
 			if arg.Kind == isa.Variable { // a table of the functions that the call may reach
 				c.noteUse(in, c.f.Var(arg), true)
 			}

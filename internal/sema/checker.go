@@ -45,6 +45,7 @@ type Checker struct {
 type opcode struct {
 	*isa.Op
 	wide     bool  // a register that holds its address must have 64 bits
+	calls    bool  // it is a call, even if its modifiers are wrong
 	ctaGroup uint8 // see ctaGroupOf
 }
 

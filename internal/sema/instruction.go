@@ -21,7 +21,7 @@ func (c *Checker) instruction(s *ast.Stmt) {
 		c.resolve(in.Guard, s.Guard)
 		in.Guard.Flags |= isa.Read
 	}
-	if op.Class == isa.Call {
+	if op.calls {
 		c.noteCall(in)
 	}
 	valid := false
@@ -48,7 +48,7 @@ func (c *Checker) opcode(spelling *ast.Opcode) *opcode {
 	op := &c.ops[spelling.Index]
 	if op.Op == nil {
 		op.Op = isa.Lookup(spelling)
-		op.wide, op.ctaGroup = needsWideAddress(op.Op), ctaGroupOf(op.Op)
+		op.wide, op.calls, op.ctaGroup = needsWideAddress(op.Op), op.Mnemonic == "call", ctaGroupOf(op.Op)
 	}
 	return op
 }

@@ -200,6 +200,7 @@ func TestOneRunFindsEveryMistake(t *testing.T) {
 func TestOneSlipInABodyIsOneProblem(t *testing.T) {
 	for _, body := range []string{
 		"bra DONE; DONE ret;",
+		".extern .func free(.param .b64 p); call.unii free, (0);",
 		".reg .b32 a, b; .reg .b32 a, b;",
 		"bra DONE; DONE; ret;",
 		"reg .b32 %x; mov.b32 %x, 1;",
