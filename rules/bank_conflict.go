@@ -15,7 +15,7 @@ var bankConflict = &lint.Rule{
 	Doc: `Shared memory has 32 banks, each 4 bytes wide. Threads of a warp that use different words of one bank are served
 in turn. The usual cause is walking down a column of a tile whose rows have a power-of-two length.
 
-The figure is for a full warp that lies along x. Indices that are not linear in threadIdx.x, such as swizzled ones, are not judged.`,
+The figure is for the lanes that run the access, in a warp that lies along x. Indices that are not linear in threadIdx.x, such as swizzled ones, are not judged.`,
 	Bad: `.shared .align 4 .b8 tile[4096];
 mov.u32 %r1, %tid.x;
 mov.u32 %r2, tile;
@@ -43,7 +43,7 @@ st.shared.u32 [%r3], %r1;`,
 			if !spread.Linear || stride == 0 {
 				continue
 			}
-			ways := conflictWays(stride, mergedSize(accesses, i, stride))
+			ways := conflictWays(stride, mergedSize(accesses, i, stride), f.Lanes(a.Inst))
 			if ways < 2 || found.again(lineOf(in), in.Span) {
 				continue
 			}
@@ -63,10 +63,10 @@ const (
 
 // conflictWays returns the most words that one bank must serve for one request. A request moves at most
 // 128 bytes, so it is half a warp for 8-byte accesses and a quarter for 16-byte ones.
-func conflictWays(stride, size int64) int {
+func conflictWays(stride, size int64, lanes int) int {
 	var words [bankCount]int
 	ways, previous := 0, int64(-1)
-	for lane := range bankCount * bankWidth / max(size, bankWidth) {
+	for lane := range min(bankCount*bankWidth/max(size, bankWidth), int64(lanes)) {
 		if word := lane * stride / bankWidth; word != previous {
 			previous = word
 			words[word%bankCount]++

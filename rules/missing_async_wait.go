@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ptxlint/ptxlint/internal/flow"
@@ -33,7 +34,9 @@ ld.shared.u32 %r1, [tile];`,
 			return
 		}
 		f := p.Flow()
-		beforeGroupWait := f.Before(func(i int) bool { return fn.Insts[i].Op.Name == "cp.async.wait_group" })
+		groups := mostGroups(f, fn)
+		isGroupWait := func(i int) bool { return fn.Insts[i].Op.Name == "cp.async.wait_group" }
+		beforeGroupWait := f.Before(func(i int) bool { return isGroupWait(i) && fn.Insts[i].Args[0].Value < groups })
 		beforeWait := f.Before(func(i int) bool {
 			op := fn.Insts[i].Op
 			return op.Class == isa.Call || op.Name == "cp.async.wait_all" || op.Mnemonic == "cp" && op.Has(".mbarrier") ||
@@ -48,21 +51,39 @@ ld.shared.u32 %r1, [tile];`,
 		for i := range fn.Insts {
 			in, help := &fn.Insts[i], ""
 			switch {
-			case in.Op.Mnemonic != "cp" || !beforeRead(i):
+			case in.Op.Mnemonic != "cp" || !beforeRead(i) || !f.CanRun(i):
 			case in.Op.Has(".mbarrier::complete_tx::bytes") && !waitsOnMbarrier:
 				help = "wait on its mbarrier with mbarrier.try_wait before the data is read"
 			case in.Op.Name != "cp.async" || beforeWait(i):
 			case beforeGroupWait(i):
 				help = "cp.async.wait_group waits only for committed copies: add cp.async.commit_group after them"
+			case f.Before(isGroupWait)(i):
+				help = "cp.async.wait_group N leaves the last N groups pending, and there are no more: wait with 0 before the data is read"
 			default:
 				help = "add cp.async.wait_all, or __pipeline_commit() and __pipeline_wait_prior(0), before the data is read"
 			}
-			if help != "" && f.CanRun(i) {
+			if help != "" {
 				p.Reportf(in.Span, "%s reads shared memory without ever waiting for this asynchronous copy", nameOf(fn)).From(in.Loc).Help("%s", help)
 				return
 			}
 		}
 	},
+}
+
+// mostGroups returns a bound on the groups of copies that a kernel commits, which is at least 1.
+func mostGroups(f *flow.Func, fn *sema.Func) int64 {
+	groups := int64(0)
+	for i := range fn.Insts {
+		if op := fn.Insts[i].Op; op.Class == isa.Call {
+			return math.MaxInt64
+		} else if op.Name == "cp.async.commit_group" {
+			groups++
+		}
+	}
+	if f.HasCycle() {
+		return math.MaxInt64
+	}
+	return max(groups, 1)
 }
 
 // readsElsewhere returns the reads of variables that no copy without a wait can write to.

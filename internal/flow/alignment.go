@@ -150,13 +150,3 @@ func (f *Func) ShortStrides() []ShortStride {
 	}
 	return found
 }
-
-// picksLanes reports whether a guard or a table of branches may single out lanes, as tid%4 == 0 does.
-// A bounds test on an index in the grid does not.
-func (f *Func) picksLanes(inst int) bool {
-	in := &f.fn.Insts[inst]
-	if f.opcodes[inst] == opBranch && len(in.Args) > 1 {
-		return true
-	}
-	return in.Guard != nil && !f.spread(inst, in.Guard).PerWarp() && !f.isBoundsTest(inst, in.Guard)
-}

@@ -4,6 +4,15 @@
 // Instructions are named by their index in sema.Func.Insts. Each analysis runs on first use and
 // takes time nearly linear in the length of the function. For a function that is damaged, or so
 // tangled that it would take longer, every query answers that nothing is known.
+//
+// The analyses build on each other in this order:
+//
+//   - opcodes and control flow: code.go, cfg.go, dominators.go, loops.go
+//   - a Value for each write of a register: ssa.go, defs.go
+//   - a Number for each Value: number.go has the arithmetic, numbering.go and evaluate.go apply it
+//   - a Spread for each Value: spread.go has the arithmetic, spreading.go applies it
+//
+// The rules' questions come last: Accesses, Clashes, ShortStrides, DivergentBarriers and UndefinedReads.
 package flow
 
 import "github.com/ptxlint/ptxlint/internal/sema"

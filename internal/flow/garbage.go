@@ -89,10 +89,20 @@ func (f *Func) spoils(inst int, bad func(read) bool) bool {
 		return all(in.Args[1:])
 	case o == opAnd && in.Args[2].Kind == isa.Int && clearsBytes(in.Args[2].Value), f.ignoresOperands(inst):
 		return false
-	case o == opOr && (f.shiftsBytes(inst, &in.Args[1]) || f.shiftsBytes(inst, &in.Args[2])):
+	case (o == opAnd || o == opOr) && operandType(in) == isa.Pred:
+		// Compilers evaluate both sides of "first || x > best", where best is set once first is over.
+		return all(in.Args[1:]) || f.neverWritten(inst, &in.Args[1]) || f.neverWritten(inst, &in.Args[2])
+	case o == opOr && (f.makesRoom(inst, &in.Args[1]) || f.makesRoom(inst, &in.Args[2])):
 		return all(in.Args[1:])
 	}
 	return slices.ContainsFunc(f.ssa.readsOf(inst), bad)
+}
+
+// neverWritten reports whether an operand, or a register that it is computed from, is unwritten in every round of every loop.
+func (f *Func) neverWritten(inst int, op *isa.Operand) bool {
+	v := f.valueOf(inst, op)
+	def, ok := f.writer(v)
+	return v == unwritten || ok && slices.ContainsFunc(f.ssa.readsOf(def), func(r read) bool { return r.value == unwritten })
 }
 
 // ignoresOperands reports whether an integer result is the same whatever the registers hold, as that of xor r, r is.
@@ -112,14 +122,14 @@ func (f *Func) ignoresOperands(inst int) bool {
 	return (o == opAnd || o == opMul || o == opOr) && (absorbs(a) || absorbs(b))
 }
 
-// shiftsBytes reports whether an operand was shifted by whole bytes, as in w = w<<8 | b, which fills a register piece by piece.
-func (f *Func) shiftsBytes(inst int, op *isa.Operand) bool {
+// makesRoom reports whether a loop shifted or masked an operand, as in w = w<<1 | bit, which fills a register piece by piece.
+func (f *Func) makesRoom(inst int, op *isa.Operand) bool {
 	def, ok := f.writer(f.valueOf(inst, op))
-	if !ok || f.opcodes[def] != opShl && f.opcodes[def] != opShr {
+	if !ok || f.opcodes[def] != opShl && f.opcodes[def] != opShr && f.opcodes[def] != opAnd {
 		return false
 	}
-	by, ok := f.Number(def, &f.fn.Insts[def].Args[2]).Const()
-	return ok && by%8 == 0
+	_, inLoop := f.Loop(def)
+	return inLoop && !f.neverWritten(inst, op)
 }
 
 // clearsBytes reports whether a mask makes room for bytes that are then put in, as a register is filled piece by piece.

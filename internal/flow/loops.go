@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/ptxlint/ptxlint/internal/isa"
+import (
+	"slices"
+
+	"github.com/ptxlint/ptxlint/internal/isa"
+)
 
 // loopForest holds the natural loops, each named by its header block. A cycle with two entrances is no loop here.
 type loopForest struct {
@@ -10,6 +14,13 @@ type loopForest struct {
 
 // isBackEdge reports whether an edge closes a natural loop.
 func (c *cfg) isBackEdge(from, to int32) bool { return c.dom.dominates(to, from) }
+
+// HasCycle reports whether any instruction may run twice, in a natural loop or otherwise.
+func (f *Func) HasCycle() bool {
+	return !f.need(stageCFG) || slices.ContainsFunc(f.order, func(b int32) bool {
+		return slices.ContainsFunc(f.succs.at(b), func(next int32) bool { return f.rank[next] <= f.rank[b] })
+	})
+}
 
 func (f *Func) buildLoops() {
 	l := &f.loops

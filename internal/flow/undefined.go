@@ -41,7 +41,7 @@ type undefinedSearch struct {
 // A value is garbage if it is computed from garbage, or merges nothing else. Taking the greatest
 // solution of that catches a sum or a counter that a loop updates and nothing initializes.
 func (f *Func) UndefinedReads() []UndefinedRead {
-	if !f.need(stageSSA) || !f.readsUnwritten() || !f.need(stageUsers) || !f.need(stageNumbers) {
+	if !f.need(stageSSA) || !f.readsUnwritten() || !f.need(stageUsers) || !f.need(stageNumbers) || !f.need(stageLoops) {
 		return nil
 	}
 	f.findGarbage()

@@ -118,34 +118,6 @@ func (f *Func) othersStandIn(b int32, barrier int) bool {
 	})
 }
 
-// splitsWarp reports whether a varying condition must be taken to differ within a warp. It need not
-// if it compares the thread's index with a number from outside, which may count whole warps.
-func (f *Func) splitsWarp(inst int, condition *isa.Operand) bool {
-	s := f.spread(inst, condition)
-	d, ok := f.orderedDifference(inst, condition)
-	return !s.PerWarp() && (!ok || s.perBlock || d.periodic && d.period%warpSize == 0)
-}
-
-// isBoundsTest reports whether a condition compares an index in the grid with a bound.
-func (f *Func) isBoundsTest(inst int, condition *isa.Operand) bool {
-	d, ok := f.orderedDifference(inst, condition)
-	return ok && d.perBlock
-}
-
-// orderedDifference returns the spread of a-b if a condition is a<b or the like, and that is linear in the lane.
-func (f *Func) orderedDifference(inst int, condition *isa.Operand) (Spread, bool) {
-	def, ok := f.writer(f.valueOf(inst, condition))
-	for ok && f.opcodes[def] == opNot && f.spend(1) { // as in -G code
-		def, ok = f.writer(f.valueOf(def, &f.fn.Insts[def].Args[1]))
-	}
-	if !ok || f.opcodes[def] != opSetp {
-		return Spread{}, false
-	}
-	in := &f.fn.Insts[def]
-	d, rel := f.spread(def, &in.Args[1]).add(f.spread(def, &in.Args[2]).scale(-1)), relation(in)
-	return d, len(in.Args) == 3 && d.Linear && d.Stride != 0 && rel != ".eq" && rel != ".ne"
-}
-
 // isMergedTail reports whether a block only stores values that its predecessors chose, and returns.
 // Compilers make that of "out[i] = 0; return;" in an early return and "out[i] = result;" at the end.
 func (f *Func) isMergedTail(b int32) bool {
