@@ -1,8 +1,11 @@
 package parser
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"math"
+	"os"
 	"strings"
 	"testing"
 
@@ -136,9 +139,13 @@ func TestInstructionsAllocateNothing(t *testing.T) {
 	assert.Less(t, testing.AllocsPerRun(3, func() { p.Stmts(src, body, func(*ast.Stmt) {}) }), 5.0)
 }
 
+var benchFile = flag.String("ptx", "", "the module for BenchmarkParse, in place of a small fixture")
+
 // BenchmarkParse reads the module level and every body of compiler output, on one core.
 func BenchmarkParse(b *testing.B) {
-	src := string(testkit.Read(b, "ptx/resources.ptx"))
+	data, err := os.ReadFile(cmp.Or(*benchFile, testkit.Path(b, "ptx/resources.ptx")))
+	require.NoError(b, err)
+	src := string(data)
 	b.SetBytes(int64(len(src)))
 	var p BodyParser
 	for b.Loop() {
