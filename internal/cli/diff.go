@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -36,7 +37,7 @@ The exit status is 0 whatever changed, unless --fail-on says otherwise:
 		Example: `  ptxlint diff old/libops.so new/libops.so
   ptxlint diff --format markdown --fail-on arch,spills,fp64 main.whl pr.whl
   ptxlint diff --fail-on regression --tolerance 5 main.whl pr.whl`,
-		Args: cobra.ExactArgs(2),
+		Args: needTwoBuilds,
 	}
 	r := inventory.Reader{Detail: inventory.Instructions}
 	var failOn []inventory.Metric
@@ -93,4 +94,11 @@ func (a *app) writeDiff(r *contents.DiffReport, failOn []inventory.Metric, outpu
 		a.raise(exitFindings)
 	}
 	return err
+}
+
+func needTwoBuilds(_ *cobra.Command, args []string) error {
+	if len(args) != 2 {
+		return fmt.Errorf("diff needs two files or directories, OLD and NEW, but got %d", len(args))
+	}
+	return nil
 }

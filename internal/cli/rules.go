@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/ptxlint/ptxlint/internal/report/manual"
@@ -12,7 +14,7 @@ func (a *app) rulesCommand() *cobra.Command {
 		Use:               "rules",
 		Short:             "List the checks of lint",
 		Long:              "List the checks of lint. ptxlint explain RULE describes one.",
-		Args:              cobra.NoArgs,
+		Args:              needNoRule,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	output := formatFlag(cmd, formatMarkdown)
@@ -26,4 +28,11 @@ func (a *app) rulesCommand() *cobra.Command {
 		return manual.WriteList(a.out, rules.All())
 	}
 	return cmd
+}
+
+func needNoRule(_ *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return errors.New("rules takes no arguments; ptxlint explain RULE describes one rule")
+	}
+	return nil
 }
