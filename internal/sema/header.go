@@ -11,9 +11,6 @@ import (
 	"github.com/ptxlint/ptxlint/ptx/ast"
 )
 
-// NewestISA returns the ISA version that the tables describe.
-func NewestISA() arch.Version { return arch.Version{Major: 9, Minor: 2} }
-
 const (
 	oldestBuiltSM = 75 // the lowest -arch of ptxas 13
 	standInSM     = 90
@@ -22,7 +19,7 @@ const (
 // header reads .version, .target and .address_size, wherever they are, and sets the environment.
 func (d *declarer) header() {
 	m := d.m
-	d.env.Version, d.env.Target = NewestISA(), arch.Target{SM: standInSM}
+	d.env.Version, d.env.Target = isa.Newest(), arch.Target{SM: standInSM}
 	var targets []*ast.Target
 	var size *ast.AddressSize
 	versions := 0
@@ -59,12 +56,12 @@ func (d *declarer) version(v *ast.Version) {
 		return
 	}
 	m.Version, m.VersionAt = arch.Version{Major: v.Major, Minor: v.Minor}, v.Span
-	if v.Minor > 9 && !NewestISA().Less(m.Version) { // ptxas reads 8.10 as 9.0
+	if v.Minor > 9 && !isa.Newest().Less(m.Version) { // ptxas reads 8.10 as 9.0
 		m.Version = arch.Version{Major: v.Major + v.Minor/10, Minor: v.Minor % 10}
 	}
-	if _, exists := arch.CUDAForISA(m.Version); NewestISA().Less(m.Version) {
+	if _, exists := arch.CUDAForISA(m.Version); isa.Newest().Less(m.Version) {
 		m.Future = true
-		d.report(FutureISA, v.Span, ".version %s is newer than the %s that ptxlint knows, so what is new in it is not checked", m.Version, NewestISA()).
+		d.report(FutureISA, v.Span, ".version %s is newer than the %s that ptxlint knows, so what is new in it is not checked", m.Version, isa.Newest()).
 			Help = futureHelp(m.Version)
 	} else if !exists {
 		m.unsure = true
@@ -79,7 +76,7 @@ func (d *declarer) version(v *ast.Version) {
 // futureHelp knows the release of CUDA that is written in place of its ISA version.
 func futureHelp(v arch.Version) string {
 	for _, known := range arch.ISAs() {
-		if cuda, _ := arch.CUDAForISA(known); cuda == v && !NewestISA().Less(known) {
+		if cuda, _ := arch.CUDAForISA(known); cuda == v && !isa.Newest().Less(known) {
 			return fmt.Sprintf("if this means CUDA %s, write its ISA version, %s; otherwise update ptxlint", v, known)
 		}
 	}
