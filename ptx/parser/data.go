@@ -40,7 +40,11 @@ func (r *reader) initValue() {
 	case r.atName() && r.peek().punct == '=':
 		field := r.take().Name
 		r.next()
-		r.element()
+		if r.atName() {
+			r.pushName()
+		} else {
+			r.push(r.constantOperand())
+		}
 		r.wrap(ast.Field, lo, 0).Text = field
 	case r.atName():
 		r.symbolValue()
