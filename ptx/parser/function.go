@@ -29,9 +29,7 @@ func (r *reader) function(where level) *ast.Func {
 		Signature: ast.Signature{Results: w.paramsAt(g.Results), Params: w.paramsAt(g.Params)},
 	}
 	r.funcDirectives(&fn.Signature, g.Directives)
-	if fn.Linkage.Name == ".common" {
-		r.report(ast.Error{Span: fn.Linkage.Span, Msg: ".common is only for variables", Help: "use .weak"})
-	}
+	r.checkLinkage(fn)
 	switch {
 	case g.End.Type == bodyToken && where == inBody:
 		r.fail(fn.Name.Span, "a function cannot be defined inside another", `a "}" may be missing before it`)
@@ -63,9 +61,7 @@ func (r *reader) entry() *ast.Func {
 		Span: r.from(lo), Linkage: identOf(g.Linkage), Entry: true, Name: identOf(g.Name),
 		Signature: ast.Signature{Params: w.paramsAt(g.Params)}, Body: spanOf(g.Body),
 	}
-	if fn.Linkage.Name == ".common" {
-		r.report(ast.Error{Span: fn.Linkage.Span, Msg: ".common is only for variables", Help: "use .weak"})
-	}
+	r.checkLinkage(fn)
 	for _, option := range g.Options {
 		if option.Pragma != nil {
 			fn.Pragmas = append(fn.Pragmas, pragmaOf(option.Pragma))
@@ -74,6 +70,12 @@ func (r *reader) entry() *ast.Func {
 		}
 	}
 	return fn
+}
+
+func (r *reader) checkLinkage(fn *ast.Func) {
+	if fn.Linkage.Name == ".common" {
+		r.report(ast.Error{Span: fn.Linkage.Span, Msg: ".common is only for variables", Help: "use .weak"})
+	}
 }
 
 func (r *reader) prototype(label ast.Ident) ast.Decl {
