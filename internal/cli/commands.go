@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/ptxlint/ptxlint/internal/ptx/isa"
+	"github.com/ptxlint/ptxlint/internal/cli/firstword"
 )
 
 func (a *app) constructors() map[string]func() *cobra.Command {
@@ -34,14 +32,7 @@ func (a *app) constructors() map[string]func() *cobra.Command {
 func (a *app) commandsFor(args []string) (commands []*cobra.Command) {
 	constructors := a.constructors()
 	if len(args) > 0 {
-		name := args[0]
-		if isPath := strings.ContainsAny(name, `./\`) && name[0] != '-'; isPath {
-			name = "lint"
-		}
-		if name == "lint" {
-			go isa.Preload() // as early as can be: a thread takes a while to wake
-		}
-		if construct, ok := constructors[name]; ok {
+		if construct, ok := constructors[firstword.Command(args[0])]; ok {
 			return []*cobra.Command{construct()}
 		}
 	}
