@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ptxlint/ptxlint/internal/analysis/numeric"
 	"github.com/ptxlint/ptxlint/internal/analysis/ssa"
 	"github.com/ptxlint/ptxlint/internal/analysis/uniformity"
 	"github.com/ptxlint/ptxlint/internal/ptx/isa"
@@ -33,14 +34,14 @@ type Overrun struct {
 func (r *Result) Overruns() []Overrun {
 	var found []Overrun
 	unrolled := map[bool]map[*sema.Variable]bool{} // by whether addresses are confined
-	unmoved := base{block: ssa.NoBlock}            // the latest that its conditions did not raise
+	latest := stretch{block: ssa.NoBlock}
 	for i := range r.Accesses {
 		// The high bits of a .shared::cluster address choose the block.
 		if a := &r.Accesses[i]; a.Address.Var == nil || r.Insts[a.Inst].Op.Has(".shared::cluster") {
 			continue
 		}
 		o := Overrun{Access: r.Accesses[i], Test: -1}
-		if !o.Outside() && !r.confine(&o, &unmoved) || r.overhangIsUnused(&o.Access) {
+		if !o.Outside() && !r.confine(&o, &latest) || r.overhangIsUnused(&o.Access) {
 			continue
 		}
 		confined := o.Test >= 0
@@ -54,18 +55,20 @@ func (r *Result) Overruns() []Overrun {
 	return found
 }
 
-// A base is what the addresses of an unrolled loop have in common. Path conditions raise all of them, or none.
-type base struct {
-	block ssa.Block
-	value ssa.Value
-	guard *isa.Operand
+// A stretch is a run of accesses that have the same path conditions.
+type stretch struct {
+	block      ssa.Block
+	guard      *isa.Operand
+	conditions numeric.Assumption
+	// unmoved is the latest base address that they did not raise. The accesses of an unrolled loop share one.
+	unmoved ssa.Value
 }
 
 // confine narrows the address of an access by its path conditions, and reports whether that puts it outside.
 //
 // Only tests of the thread's own index count. They are there to pick threads, so some thread passes them. A test of a
 // parameter or a counter may be one that a template or an unrolled loop has left, and that never holds.
-func (r *Result) confine(o *Overrun, unmoved *base) bool {
+func (r *Result) confine(o *Overrun, latest *stretch) bool {
 	address, v := o.Address, o.Address.Var
 	// The thread's index is bounded already, so no test of it supplies a bound that is missing.
 	mayEndUpPast := v.Size > 0 && address.Hi > v.Size-o.Size && address.Lo != math.MinInt64
@@ -79,13 +82,15 @@ func (r *Result) confine(o *Overrun, unmoved *base) bool {
 		o.Address, possible = r.Under(o.Inst, o.Operand, counts)
 		return possible && o.Outside()
 	}
-	own := base{r.BlockOf(o.Inst), address.Anchor, r.Insts[o.Inst].Guard}
-	if own == *unmoved && !mayEndUpBefore {
+	if block, guard := r.BlockOf(o.Inst), r.Insts[o.Inst].Guard; block != latest.block || guard != latest.guard {
+		*latest = stretch{block: block, guard: guard, conditions: r.Assume(o.Inst, r.comparesBounded)}
+	}
+	if address.Anchor != ssa.NoValue && address.Anchor == latest.unmoved && !mayEndUpBefore {
 		return false
 	}
-	o.Address = r.Narrowed(o.Inst, o.Operand, r.comparesBounded)
-	if o.Address.Lo == address.Lo && own.value != ssa.NoValue {
-		*unmoved = own
+	o.Address = latest.conditions.Operand(o.Inst, o.Operand)
+	if o.Address.Lo == address.Lo {
+		latest.unmoved = address.Anchor
 	}
 	if !o.Outside() || !under(always) {
 		return false
@@ -115,8 +120,8 @@ func (r *Result) noThreadPasses(o *Overrun, isThreadTest func(ssa.Condition) boo
 			continue
 		}
 		confined := other
-		confined.Address = r.Narrowed(other.Inst, other.Operand, isThreadTest)
-		other.Address = r.NarrowedAs(o.Inst, other.Inst, other.Operand, isThreadTest)
+		confined.Address = r.Assume(other.Inst, isThreadTest).Operand(other.Inst, other.Operand)
+		other.Address = r.Assume(o.Inst, isThreadTest).Operand(other.Inst, other.Operand)
 		if other.Outside() && !confined.Outside() {
 			return true
 		}

@@ -26,7 +26,7 @@ const maxSteps = 24
 // The operand is evaluated again from its definitions, with the compared values narrowed. In SSA form that is right
 // even if it was computed before the test.
 func (r *Result) Under(inst int, op *isa.Operand, counts func(ssa.Condition) bool) (n Number, possible bool) {
-	e := r.assuming(inst, counts)
+	e := r.Assume(inst, counts).evaluator
 	for _, b := range e.refinement.bounds {
 		e.refinement.steps = maxSteps
 		e.refined(b.value)
@@ -34,23 +34,20 @@ func (r *Result) Under(inst int, op *isa.Operand, counts func(ssa.Condition) boo
 	return e.narrowed(inst, op), !e.refinement.empty
 }
 
-// Narrowed is a cheaper Under that does not look for contradictions.
-func (r *Result) Narrowed(inst int, op *isa.Operand, counts func(ssa.Condition) bool) Number {
-	return r.assuming(inst, counts).narrowed(inst, op)
-}
+// An Assumption is a cheaper Under that does not look for contradictions, and serves many operands.
+type Assumption struct{ evaluator evaluator }
 
-// NarrowedAs is Narrowed with the path conditions of another instruction.
-func (r *Result) NarrowedAs(other, inst int, op *isa.Operand, counts func(ssa.Condition) bool) Number {
-	return r.assuming(other, counts).narrowed(inst, op)
-}
-
-func (r *Result) assuming(inst int, counts func(ssa.Condition) bool) *evaluator {
-	e := &evaluator{Result: r, refinement: &refinement{}}
+// Assume takes those path conditions of an instruction to hold that counts picks.
+func (r *Result) Assume(inst int, counts func(ssa.Condition) bool) Assumption {
+	e := evaluator{Result: r, refinement: &refinement{}}
 	for c := range r.Conditions(inst) {
 		e.assume(c, counts, maxSteps)
 	}
-	return e
+	return Assumption{e}
 }
+
+// Operand returns what is then known of an operand that inst reads.
+func (a Assumption) Operand(inst int, op *isa.Operand) Number { return a.evaluator.narrowed(inst, op) }
 
 func (e *evaluator) narrowed(inst int, op *isa.Operand) Number {
 	if len(e.refinement.bounds) == 0 {
