@@ -134,20 +134,15 @@ func (r *run) checkPTX(w *worker, p *lint.Pass, img *imageJob) error {
 func (r *run) readModule(w *worker, p *lint.Pass, text *image.Text) (m *sema.Module, suppressions int, err error) {
 	var file *ast.File
 	options := sema.Options{Relocatable: p.Unit.LinkedLater(), Linked: p.Link, Profile: p.Profile}
-	steps := []func(*worker){
-		func(*worker) { file, err = sema.Parse(text.Src) },
-		func(*worker) { options.NoIntrinsics = p.Profile == sema.Auto && !sema.MentionsIntrinsic(text.Src) },
-		func(by *worker) {
-			if by != w {
-				text.Lines() // it may not be needed, but this worker has nothing else to do
-			}
-		},
-		func(*worker) { suppressions = strings.Count(text.Src, suppressionMark) },
+	steps := []func(){
+		func() { file, err = image.ParseSyntax(text.Node, text.Src) },
+		func() { options.NoIntrinsics = p.Profile == sema.Auto && !sema.MentionsIntrinsic(text.Src) },
+		func() { suppressions = strings.Count(text.Src, suppressionMark) },
 	}
-	r.shareIfLarge(w, text.Src, len(steps), func(by *worker, i int) { steps[i](by) })
+	r.shareIfLarge(w, text.Src, len(steps), func(_ *worker, i int) { steps[i]() })
 	switch {
 	case err != nil:
-		return nil, 0, fmt.Errorf("%s: %w", text.Node.Path(), err)
+		return nil, 0, err
 	case r.walk.Ctx.Err() != nil:
 		return nil, 0, r.walk.Ctx.Err()
 	case suppressions > maxSuppressions:

@@ -15,11 +15,20 @@ import (
 
 // ParsePTX reads the declarations of a node's text. The only error is that the module is past a limit.
 func ParsePTX(n *artifact.Node, src string, o sema.Options) (*sema.Module, error) {
+	file, err := ParseSyntax(n, src)
+	if err != nil {
+		return nil, err
+	}
+	return sema.NewModule(file, o), nil
+}
+
+// ParseSyntax is the first half of ParsePTX, for a caller that works out the options meanwhile.
+func ParseSyntax(n *artifact.Node, src string) (*ast.File, error) {
 	file, err := sema.Parse(src)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", n.Path(), err)
 	}
-	return sema.NewModule(file, o), nil
+	return file, nil
 }
 
 // OfPTX sums up a module, which must be finished if its resources are wanted. It leaves out the sizes and the counts
