@@ -1,6 +1,10 @@
 package catalog
 
-import "github.com/ptxlint/ptxlint/internal/ptx/launch"
+import (
+	"sort"
+
+	"github.com/ptxlint/ptxlint/internal/ptx/launch"
+)
 
 // Limits are the resources of one multiprocessor, which its resident blocks share. Sizes are bytes.
 type Limits struct {
@@ -67,11 +71,8 @@ func (l Limits) Occupancy(threads, registers, shared int) Occupancy {
 
 // LargestBlock returns the most threads that a block can have if each takes so many registers.
 func (l Limits) LargestBlock(registers int) int {
-	threads := launch.MaxThreads
-	for threads > 0 && l.Occupancy(threads, registers, 0).Blocks == 0 {
-		threads -= warpSize
-	}
-	return threads
+	oneMoreFails := func(warps int) bool { return l.Occupancy((warps+1)*warpSize, registers, 0).Blocks == 0 }
+	return warpSize * sort.Search(launch.MaxThreads/warpSize, oneMoreFails)
 }
 
 // MostRegisters returns the most registers that each thread of a block can have.

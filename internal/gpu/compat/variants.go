@@ -21,7 +21,11 @@ type Variants struct {
 func NewVariants(listed, named []File) *Variants {
 	var tagged []*Input
 	seen, isNamed := map[*Loadable]bool{}, map[*Loadable]bool{}
-	for i, file := range slices.Concat(listed, named) {
+	files := slices.Concat(listed, named)
+	if len(files) == 1 && len(files[0].Hosts()) < 2 {
+		return &Variants{}
+	}
+	for i, file := range files {
 		for _, host := range file.Hosts() {
 			first, library := host[0].Loadable, host[0].Host
 			isNamed[first] = i >= len(listed) && library.Parent == nil
