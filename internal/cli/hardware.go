@@ -77,11 +77,7 @@ func (l *gpuList) addNative() error {
 		g.Product = device.Name
 		l.add(g)
 	}
-	// The CUDA version decides: with a forward-compatibility package it is newer than the release suggests.
-	l.localDriver = catalog.ForCUDA(system.CUDA)
-	if release, err := catalog.ParseDriver(system.Release); err == nil && release.CUDA == system.CUDA {
-		l.localDriver = release
-	}
+	l.localDriver = catalog.Reported(system.Release, system.CUDA)
 	return nil
 }
 

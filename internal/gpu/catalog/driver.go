@@ -56,6 +56,15 @@ func ForCUDA(cuda arch.Version) Driver {
 	return Driver{CUDA: cuda, Future: newestBranch().cuda().Less(cuda)}
 }
 
+// Reported returns the driver of a machine that reports a release and a CUDA version. The CUDA version decides: with a
+// forward-compatibility package it is newer than the release suggests.
+func Reported(release string, cuda arch.Version) Driver {
+	if d, err := parseVersion(release); err == nil && d.CUDA == cuda {
+		return d
+	}
+	return ForCUDA(cuda)
+}
+
 // ForISA returns the first driver that compiles an ISA version. It reports false for a version that the tables lack.
 func ForISA(isa arch.Version) (Driver, bool) {
 	cuda, ok := arch.CUDAForISA(isa)
@@ -80,7 +89,7 @@ func ParseDriver(text string) (Driver, error) {
 	if release, found := jetPackIn(text); found {
 		return forJetPack(release)
 	}
-	return parseVersion(pastedVersion(text))
+	return parsePasted(text)
 }
 
 func parseVersion(text string) (Driver, error) {

@@ -76,21 +76,22 @@ func parseCut(start string) ([]GPU, error) {
 	return nil, fmt.Errorf("the name %q is cut too short to tell the GPU; nvidia-smi -L prints all of it", wording.Clip(start, 80)+"...")
 }
 
-// pastedVersion returns the version in a line such as "Driver Version: 552.22  CUDA Version: 12.4", or else the text.
-func pastedVersion(text string) string {
-	driver, cuda := pasted().driver.FindStringSubmatch(text), pasted().cuda.FindStringSubmatch(text)
+// parsePasted reads a line such as "Driver Version: 552.22  CUDA Version: 12.4", or else a version alone.
+func parsePasted(text string) (Driver, error) {
+	release, cuda := pasted().driver.FindStringSubmatch(text), pasted().cuda.FindStringSubmatch(text)
 	switch {
-	case driver == nil && cuda == nil:
-		return text
-	case driver == nil:
-		return cuda[1]
-	case cuda != nil:
-		// The CUDA version decides: with a forward-compatibility package it is newer than the release suggests.
-		if d, err := parseVersion(driver[1]); err == nil && d.CUDA.String() != cuda[1] {
-			return cuda[1]
-		}
+	case release == nil && cuda == nil:
+		return parseVersion(text)
+	case release == nil:
+		return parseVersion(cuda[1])
+	case cuda == nil:
+		return parseVersion(release[1])
 	}
-	return driver[1]
+	first, err := parseVersion(cuda[1])
+	if err != nil {
+		return Driver{}, err
+	}
+	return Reported(release[1], first.CUDA), nil
 }
 
 // jetPackIn returns the release in text such as "JetPack 6.2.1".
