@@ -25,6 +25,8 @@ var stubKernel = &lint.Rule{
 		"Libraries keep stubs on purpose, and launch other kernels. So it is a warning only if `--entry` names the kernel, " +
 		"or if a module has nothing but stubs and its library is not seen to keep them; the rest are one note for the " +
 		"library. A stub that is named for another architecture, in a library with other code that works, is kept on purpose. " +
+		"An empty instance of a template may be so by its arguments, and stays a note unless it works in another image or is " +
+		"named for an architecture. " +
 		"Without `--gpu`, only the kernels of `--entry` are judged, in every image.",
 	Bad:  "// ptxlint --gpu sm_86\n.visible .entry kernel(.param .u64 data) { trap; }",
 	Good: "// ptxlint --gpu sm_86\n.visible .entry probe() { ret; }",

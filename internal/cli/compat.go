@@ -115,6 +115,7 @@ func (a *app) predict(ctx context.Context, paths []string, survey *compat.Survey
 	}
 	if len(files) == 0 && a.status == exitClean {
 		a.warnf("there is no GPU code to judge in %s", strings.Join(paths, ", "))
+		a.warnf("a program may keep it in a library, so give the folder of the whole installation; some packages compile it as they run")
 		a.raise(exitFindings)
 	}
 	return files, compilers, nil

@@ -125,7 +125,8 @@ func (a *app) lookUp(ctx context.Context, args []string) ([]*lint.Rule, []*expla
 	}
 	hint := wording.Suggest(text, explainable())
 	if hint == "" {
-		hint = "it knows the rules of ptxlint rules, and the errors that GPU code itself can cause"
+		hint = "it knows the rules of ptxlint rules, and the errors that GPU code itself can cause; " +
+			"ptxlint compat FOLDER --gpu native says whether an installation suits this machine"
 	}
 	return nil, nil, fmt.Errorf("%q is not a rule or an error that ptxlint knows; %s", wording.Clip(text, 80), hint)
 }

@@ -22,7 +22,9 @@ func TestGPUsAsPeopleTypeThem(t *testing.T) {
 		"NVIDIA B300 SXM6 AC": {103}, "NVIDIA H20-3e": {90}, "RTX 2000E Ada Generation": {89}, "GeForce RTX 3050 A Laptop GPU": {89},
 		"GeForce MX570 A": {86}, "GH200 144G HBM3e": {90}, "RTX 5090 D v2": {120}, "RTX 6000D": {120}, "A100-PG509-200": {80},
 		"RTX A6000 Ada": {89}, "RTX 6000 Blackwell": {120}, "RTX A6000 Ampere": {86}, "H100 Ada": {90, 89}, "A100 90": {80, 90},
-		"GRID A100-4C": {80}, "NVIDIA A10-24Q": {86}, "H100XM-1-10CME": {90}, "GRID RTX6000P-4Q": {75}, "GRID V100DX-32Q": {70},
+		"|   0  Tesla T4       Off  | 00000000:00:04.0 Off |  0 |": {75}, "|   1  NVIDIA GeForce RTX 5070 ...  WDDM |": {120},
+		"NVIDIA® GeForce RTX™ 4060": {89},
+		"GRID A100-4C":              {80}, "NVIDIA A10-24Q": {86}, "H100XM-1-10CME": {90}, "GRID RTX6000P-4Q": {75}, "GRID V100DX-32Q": {70},
 		"A100-SXM4-40GB MIG 1g.5gb": {80}, "NVIDIA-H100-80GB-HBM3-MIG-1g.10gb": {90}, "H200 MIG 1c.3g.71gb+me": {90},
 		"nvidia-tesla-t4": {75}, "nvidia-h100-mega-80gb": {90}, "NVIDIA_TESLA_P4": {61}, "A100-80GB:4": {80}, "8xH100": {90},
 		"p4d": {80}, "p4": {61}, "g5.xlarge ml.g6e.2xlarge": {86, 89}, "p6-b300.48xlarge": {103}, "a2-highgpu-1g": {80}, "a2": {86},
@@ -50,6 +52,7 @@ func TestUnknownGPUsGetTheNearestName(t *testing.T) {
 	for list, want := range map[string]string{
 		"RTX 4009": "RTX 4090", "Hoper": "Hopper", "sm_85": "sm_", "RTX 6000": "Quadro RTX 6000, RTX 6000 Ada or RTX PRO 6000",
 		"GeForce GT 730": "is sm_21, sm_30 or sm_35", "NVIDIA GeForce ...": "nvidia-smi -L", "GeForce GTX 9...": "cut too short",
+		"ASUS TUF Gaming GeForce RTX 4070 Ti SUPER OC": "did you mean RTX 4070?",
 		"GTX 690M": "unknown GPU", "g4ad.xlarge": "unknown GPU", "A100 fast": "unknown GPU", "RTX 4009-24Q": "unknown GPU",
 		"8.66": "unknown GPU", "sm_860": "unknown GPU", "gfx90a": "such as H100", "NVIDIA": "unknown GPU", " ; ": "no GPU is named",
 	} {
@@ -84,9 +87,10 @@ func TestDrivers(t *testing.T) {
 		"12.2": "535 (CUDA 12.2)", "CUDA 13": "580 (CUDA 13.0)", "12.4.1": "550 (CUDA 12.4)", "540.4.0": "540.4.0 (CUDA 12.6)",
 		"615.71.09": "615.71.09 (CUDA 13.4)", "13.5": "620 (CUDA 13.5)", "700": "700", "14.0": "for CUDA 14.0",
 		"Driver Version: 552.22": "552.22 (CUDA 12.4)", "CUDA Version: 12.4": "550 (CUDA 12.4)", "nvidia-driver-535": "535 (CUDA 12.2)",
-		"| NVIDIA-SMI 550.76.01  Driver Version: 552.22  CUDA Version: 12.4 |":   "552.22 (CUDA 12.4)",
-		"Driver Version: 535.104.05  CUDA Version: 12.8":                         "570 (CUDA 12.8)",
-		"NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.183.01  Sun May 12": "535.183.01 (CUDA 12.2)",
+		"| NVIDIA-SMI 550.76.01  Driver Version: 552.22  CUDA Version: 12.4 |":     "552.22 (CUDA 12.4)",
+		"| NVIDIA-SMI 610.43.02  KMD Version: 610.43.02  CUDA UMD Version: 13.3 |": "610.43.02 (CUDA 13.3)",
+		"Driver Version: 535.104.05  CUDA Version: 12.8":                           "570 (CUDA 12.8)",
+		"NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.183.01  Sun May 12":   "535.183.01 (CUDA 12.2)",
 		"JetPack 6.2": "560 (CUDA 12.6)", "jetpack 6": "535 (CUDA 12.2)", "JP5.1.2": "470 (CUDA 11.4)", "JetPack 4": "410 (CUDA 10.0)",
 	} {
 		d, err := ParseDriver(text)

@@ -13,7 +13,7 @@ import (
 )
 
 // ParseGPUs reads GPUs as people type them: sm_86, 86, 8.6, A100, "NVIDIA GeForce RTX 4090", Ampere, all,
-// PyTorch's "8.0;8.6+PTX", CMake's "80-real;90", a line of lspci, and the names of virtual GPUs, MIG devices and cloud machines.
+// PyTorch's "8.0;8.6+PTX", CMake's "80-real;90", a line of lspci or nvidia-smi, and the names of virtual GPUs, MIG devices and cloud machines.
 // Commas, semicolons and spaces separate them. The result has each compute capability once, in the order given.
 func ParseGPUs(list string) ([]GPU, error) {
 	gpus, err := ParseProducts(list)
@@ -76,6 +76,11 @@ func (g GPU) standsFor(bare GPU) bool {
 }
 
 func parseItem(item string) ([]GPU, error) {
+	if strings.Contains(item, "|") {
+		if row := pasted().row.FindStringSubmatch(item); row != nil {
+			item = row[1]
+		}
+	}
 	if start := strings.TrimSuffix(strings.TrimSuffix(item, "..."), "…"); start != item {
 		return parseCut(start)
 	}
@@ -220,10 +225,23 @@ func unknownGPU(item, unread string) error {
 			near = append(near, byKey[k])
 		}
 	}
+	if len(near) == 0 {
+		near = productsWithin(typedWords(item))
+	}
 	if len(near) > 0 {
 		return fmt.Errorf("unknown GPU %q; did you mean %s?", wording.Clip(item, 80), wording.Choices(near[:min(len(near), 3)]))
 	}
 	return fmt.Errorf("unknown GPU %q; give a product or a compute capability, such as H100, sm_90 or 9.0", wording.Clip(item, 80))
+}
+
+// productsWithin finds a product among other words, as in the name of a board: ASUS TUF Gaming RTX 4070 OC.
+func productsWithin(typed []word) (names []string) {
+	for i := range typed {
+		if gpus, _ := longestName(typed[i:]); len(gpus) == 1 && gpus[0].Product != "" {
+			return []string{gpus[0].Product}
+		}
+	}
+	return nil
 }
 
 // Names returns one spelling of everything that ParseGPUs knows: targets, generations, then products.

@@ -14,14 +14,17 @@ import (
 
 // This file reads what people paste from nvidia-smi, lspci and /proc, and what they give to the wrong flag.
 
-type pastedPatterns struct{ chip, driver, cuda, jetPack *regexp.Regexp }
+type pastedPatterns struct{ chip, row, driver, cuda, jetPack *regexp.Regexp }
 
 var pasted = sync.OnceValue(func() pastedPatterns {
 	return pastedPatterns{
 		// lspci adds letters for the market: GM107GLM [Quadro M2000M].
-		chip:    regexp.MustCompile(`(?i)\b([a-z]{2}\d\d[0-9b])[a-z]* ?\[([^\]]+)\]`),
-		driver:  regexp.MustCompile(`(?i)\b(?:driver(?: version)?|kernel module(?: for \w+)?)[\s:-]*(\d+(?:\.\d+)*)`),
-		cuda:    regexp.MustCompile(`(?i)\bcuda version[\s:]*(\d+\.\d+)`),
+		chip: regexp.MustCompile(`(?i)\b([a-z]{2}\d\d[0-9b])[a-z]* ?\[([^\]]+)\]`),
+		// A row of nvidia-smi's table has the index, the name, and the persistence mode or on Windows the driver model.
+		row: regexp.MustCompile(`^\|?\s*\d{1,2}\s+(\S.*?)\s+(?:On|Off|N/A|WDDM|TCC|MCDM)\s*\|`),
+		// From driver 610, nvidia-smi has "KMD Version" and "CUDA UMD Version", as its manual says.
+		driver:  regexp.MustCompile(`(?i)\b(?:driver(?: version)?|kmd version|kernel module(?: for \w+)?)[\s:-]*(\d+(?:\.\d+)*)`),
+		cuda:    regexp.MustCompile(`(?i)\bcuda (?:umd )?version[\s:]*(\d+\.\d+)`),
 		jetPack: regexp.MustCompile(`(?i)^(?:nvidia[ -])?(?:jetpack|jp)[\s:-]*(\d{1,2})(?:\.(\d{1,2}))?\b`),
 	}
 })

@@ -24,7 +24,7 @@ type patterns struct {
 
 // spelling compiles the patterns when a name is first read.
 var spelling = sync.OnceValue(func() (s patterns) {
-	s.word = regexp.MustCompile(`-?[^- \t\r+_()"']+`)
+	s.word = regexp.MustCompile(`-?[^- \t\r+_()"'®™]+`)
 	s.pair = regexp.MustCompile(`\((\d{1,2}), *(\d)\)`)
 	// Memory, boards and buses: 80GB, 144G, SXM4, HBM3e, NVL72.
 	s.noise = regexp.MustCompile(`^(\d+(gb|gib|g)|(sxm|hbm|nvl).*)$`)

@@ -102,7 +102,7 @@ func TestRemediesKeepToTheDriversOfTheGPU(t *testing.T) {
 		{"ptx50@9.1", 61, "550", "install a build for CUDA 12.4 or earlier"},
 		{"sass120@13.0", 120, "535", "update the driver to 580 (CUDA 13.0) or later"},
 		{"ptx80@8.5", 87, "JetPack 6.0", "update JetPack to CUDA 12.5 or later, or install a build for CUDA 12.2 or earlier"},
-		{"sass90", 120, "", "install a build that supports sm_120, which takes one for CUDA 12.8 or later"},
+		{"sass90", 120, "", "install a build that supports sm_120, made with CUDA 12.8 or later"},
 		{"sass90", 90, "", ""},
 	} {
 		on := machine(t, c.sm, c.driver)

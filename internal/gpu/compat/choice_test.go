@@ -7,7 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/ptxlint/ptxlint/internal/gpu/catalog"
+	"github.com/ptxlint/ptxlint/internal/object/host"
 	"github.com/ptxlint/ptxlint/internal/testing/testkit"
+	"github.com/ptxlint/ptxlint/ptx/arch"
 )
 
 func TestArchitecturesInNames(t *testing.T) {
@@ -66,4 +68,23 @@ func TestRuntimeSetsTheOldestDriver(t *testing.T) {
 	assert.Equal(t, Fail, o.Verdict)
 	assert.Equal(t, InsufficientDriver, o.Results[len(o.Results)-2].Error)
 	assert.Equal(t, 13, o.Needs.CUDA.Major)
+}
+
+func TestARuntimeThatIsTooNewFailsBeforeAnyImage(t *testing.T) {
+	onT4 := machine(t, 75, "570")
+	runtime13 := &Loadable{Platform: host.Platform{RuntimeName: "libcudart.so.13", Runtime: arch.Version{Major: 13}}}
+	newPTX := Module{Images: []Candidate{{Kind: PTX, Target: arch.Target{SM: 75}, ISA: arch.Version{Major: 9, Minor: 2}}}}
+	alone := newPTX.Predict(onT4)
+	assert.NotContains(t, alone.Help, "machine code", "the driver refuses the cubins of CUDA 13 too")
+	assert.Contains(t, newPTX.Predict(machine(t, 75, "580")).Help, "machine code")
+
+	r := runtime13.onHost(onT4, alone)
+	assert.Equal(t, InsufficientDriver, r.Error)
+	assert.Contains(t, r.Reason, "needs driver 580 (CUDA 13.0) or later, not 570 (CUDA 12.8); its GPU code needs 595")
+	assert.Equal(t, "595", r.Needs.Version)
+
+	otherGPU := Module{Images: []Candidate{{Kind: Cubin, Target: arch.Target{SM: 80}}}}
+	r = runtime13.onHost(onT4, otherGPU.Predict(onT4))
+	assert.Equal(t, NoBinaryForGPU, r.Error)
+	assert.Contains(t, r.Reason, "it is also linked to libcudart.so.13")
 }

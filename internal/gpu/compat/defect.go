@@ -30,6 +30,8 @@ type Defect struct {
 	Problem  string // follows the name of the kernel: "only traps"
 	Error    Error  // that a launch or a look-up gives, if it is known
 	Help     string
+
+	mayBeMeant bool // a stub that correct code may have on every target
 }
 
 // IsFatal reports whether the defect fails a verdict: a launch is refused, or a module has nothing but stubs that are

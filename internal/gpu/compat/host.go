@@ -19,11 +19,21 @@ func (l *Loadable) onHost(on Machine, r Result) Result {
 	}
 	// CUDA's compatibility guide: a runtime needs a driver of its own major release, and before CUDA 11 of its minor too.
 	needs, driver := catalog.ForToolkit(l.Platform.Runtime), on.installed()
-	// Of two reasons for a newer driver, the one that asks for more is given.
-	asksForMore := r.Cause == OldDriver && r.Error != NoDevice && r.Needs.Less(needs)
+	codeNeeds := r.Needs
 	r.Needs = catalog.Newer(r.Needs, needs)
-	if r.Verdict == Fail && !asksForMore || driver.IsZero() || !driver.Less(needs) {
+	if driver.IsZero() || !driver.Less(needs) {
 		return r
+	}
+	reason := fmt.Sprintf("linked to %s, which needs driver %s or later, not %s", l.Platform.RuntimeName, needs.Label(), driver.Label())
+	// The runtime refuses the driver before it loads a module. But a failure that no driver mends is the graver one.
+	switch {
+	case r.Cause == NotCovered:
+		r.Reason += "; it is also " + reason
+		return r
+	case r.Verdict == Fail && (r.Cause != OldDriver || r.Error == NoDevice):
+		return r
+	case needs.Less(codeNeeds):
+		reason += "; its GPU code needs " + codeNeeds.Label()
 	}
 	cause := OldDriver
 	if last, dropped := on.GPU.LastDriver(); dropped && last.Less(needs) {
@@ -31,7 +41,7 @@ func (l *Loadable) onHost(on Machine, r Result) Result {
 	}
 	return r.failing(cause, Fault{
 		Error:  InsufficientDriver,
-		Reason: fmt.Sprintf("it is linked to %s, which needs driver %s or later, not %s", l.Platform.RuntimeName, needs.Label(), driver.Label()),
+		Reason: "it is " + reason,
 		Help:   fmt.Sprintf("use a build for CUDA %s or earlier", driver.CUDA),
 	})
 }

@@ -175,7 +175,7 @@ func (m *Member) predictLinked(on Machine) Result {
 		if part.Cause == NotCovered {
 			return result
 		} else if part.Verdict == Fail {
-			part.Entry, part.Reason = -1, "it has to be linked again from "+input.Source.Node.Name+", where "+part.Reason
+			part.Entry, part.Reason = -1, "the runtime links it again from "+input.Source.Node.Name+", where "+part.Reason
 			return part
 		}
 		linked.Needs = catalog.Newer(linked.Needs, part.Needs)

@@ -225,13 +225,17 @@ func (l *loader) readsISA(isa arch.Version) bool {
 	if isa == (arch.Version{}) {
 		return true
 	}
-	mend := func(d catalog.Driver) string {
-		if l.module.Bare {
-			return fmt.Sprintf("generate .version %s or lower, as CUDA %s does, or ship machine code", d.ISA(), d.CUDA)
-		}
-		return fmt.Sprintf("build with CUDA %s or earlier, or ship machine code: %s", d.CUDA, Gencode(l.GPU))
-	}
 	driver := isaDriver(isa)
+	mend := func(d catalog.Driver) string {
+		help, machineCode := fmt.Sprintf("build with CUDA %s or earlier", d.CUDA), ", or ship machine code: "+Gencode(l.GPU)
+		if l.module.Bare {
+			help, machineCode = fmt.Sprintf("generate .version %s or lower, as CUDA %s does", d.ISA(), d.CUDA), ", or ship machine code"
+		}
+		if d.Less(catalog.ForToolkit(driver.CUDA)) { // it would refuse the cubins of that toolkit too
+			return help
+		}
+		return help + machineCode
+	}
 	if driver.IsZero() {
 		return l.refuse(Invalid, Fault{
 			Error:  UnsupportedVersion,

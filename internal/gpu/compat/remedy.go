@@ -32,7 +32,7 @@ func (r *Result) Remedy(on Machine, needs catalog.Driver) string {
 // OtherBuild tells a user to find a build for a GPU.
 func OtherBuild(gpu catalog.GPU) string {
 	if toolkits := toolkitsFor(gpu); toolkits != "" {
-		return fmt.Sprintf("install a build that supports %s, which takes one for CUDA %s", gpu, toolkits)
+		return fmt.Sprintf("install a build that supports %s, made with CUDA %s", gpu, toolkits)
 	}
 	return fmt.Sprintf("install a build that supports %s", gpu)
 }

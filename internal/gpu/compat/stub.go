@@ -24,10 +24,14 @@ func (l *Loadable) Stubs(index int, gpu catalog.GPU) (stubs []Defect) {
 	for i := range c.suspects {
 		k := &c.suspects[i]
 		if k.Activity.IsIdle() && (working[k.Name] != nil || l.isStubByItself(k)) {
-			stubs = append(stubs, Defect{
+			d := Defect{
 				Kind: Stub, Severity: diag.Note, Kernel: k.Name, Line: k.Line,
 				Problem: stubWords(k.Activity), Help: stubHelp(c.Target, working[k.Name], gpu),
-			})
+			}
+			if k.Activity == image.DoesNothing && working[k.Name] == nil {
+				d.Help, d.mayBeMeant = "unless it is meant to be empty, "+d.Help, mayBeEmptyInstance(k.Name)
+			}
+			stubs = append(stubs, d)
 		}
 	}
 	return stubs
@@ -72,6 +76,13 @@ func (l *Loadable) isStubByItself(k *image.Kernel) bool {
 	return len(k.Params) > 0 && (!k.ReadsParams || k.Declines || k.Activity == image.OnlyTraps && k.IgnoresPointer)
 }
 
+// mayBeEmptyInstance reports whether a kernel may be empty by its template arguments and not by its target, as the
+// instance that destroys an array of integers is. One that is named for an architecture has code for that.
+func mayBeEmptyInstance(kernel string) bool {
+	_, sm := cutArchs(demangle.Signature(kernel))
+	return sm == 0 && demangle.IsTemplate(kernel)
+}
+
 func stubWords(a image.Activity) string {
 	switch a {
 	case image.OnlyPrints:
@@ -106,7 +117,7 @@ func listTargets(targets []arch.Target) string {
 
 // rankStubs makes warnings of the stubs of a module that has nothing else, unless its library is seen to keep stubs
 // on purpose: it chooses kernels for each GPU, or several of its modules have stubs beside kernels that work.
-// Nor is it one if they are all named for other GPUs, and something else in the library works.
+// Nor is it one if they are all named for other GPUs and something else in the library works, or may all be meant.
 func (f File) rankStubs(gpu catalog.GPU, results []Result) {
 	const severalMixed = 3
 	mixed, onlyStubs := 0, 0
@@ -133,9 +144,10 @@ func (f File) rankStubs(gpu catalog.GPU, results []Result) {
 	}
 	someWork := slices.ContainsFunc(results, func(r Result) bool { return r.Aside == "" && r.Verdict != Fail && !r.allStubs })
 	mayBeLaunched := func(d Defect) bool { return d.Kind == Stub && !isForOtherGPUs(d.Kernel, gpu) }
+	isUnmeant := func(d Defect) bool { return d.Kind == Stub && !d.mayBeMeant }
 	for i := range results {
 		r := &results[i]
-		if !r.allStubs || someWork && !slices.ContainsFunc(r.Defects, mayBeLaunched) {
+		if !r.allStubs || !slices.ContainsFunc(r.Defects, isUnmeant) || someWork && !slices.ContainsFunc(r.Defects, mayBeLaunched) {
 			continue
 		}
 		for n := range r.Defects {

@@ -47,8 +47,11 @@ func setupErrors() []*Error {
 		},
 	}, {
 		Names: []string{"cudaErrorInsufficientDriver"}, Code: 35,
-		Messages: []string{"CUDA driver version is insufficient for CUDA runtime version", "NVIDIA driver on your system is too old"},
-		Summary:  "The driver is of an older major CUDA version than the program's runtime, or there is no driver.",
+		Messages: []string{
+			"CUDA driver version is insufficient for CUDA runtime version", "NVIDIA driver on your system is too old",
+			"unsatisfied condition: cuda", "Cannot load libcuda.so.1", "libcuda.so.1: cannot open shared object file",
+		},
+		Summary: "The driver is of an older major CUDA version than the program's runtime, or there is no driver.",
 		Causes: []Cause{
 			cause("The program was built with CUDA 13, which needs driver 580, or CUDA 12, which needs 525. Update the driver, or use an older build.",
 				askNative, "driver-too-old"),
@@ -115,6 +118,14 @@ func installationErrors() []*Error {
 			cause("The machine has an NVIDIA GPU, and a build for ROCm was installed. Install one for CUDA.", "nvidia-smi -L"),
 		},
 	}, {
+		Names:    []string{"Not compiled with CUDA"},
+		Messages: []string{"not compiled with GPU support"},
+		Summary:  "The package was built for the CPU alone, so it has no GPU code for any GPU.",
+		Causes: []Cause{
+			cause("The installer chose the build for the CPU. Install the one for CUDA, from the index or channel that has it.", "ptxlint inspect FOLDER"),
+			cause("It was built from source where no toolkit or no GPU could be seen, as in a Dockerfile.", "nvcc --version"),
+		},
+	}, {
 		Names: []string{"Unsupported gpu architecture"},
 		Messages: []string{
 			"invalid value for --gpu-architecture", "is not defined for option 'gpu-name'", "is not defined for option 'gpu-architecture'",
@@ -149,6 +160,7 @@ func loadErrors() []*Error {
 			"is not compatible with the current PyTorch installation", "PyTorch no longer supports this GPU",
 			"Minimum and Maximum cuda capability", "which is of cuda capability", "does not include kernels for this GPU",
 			"PyTorch install supports CUDA capabilities",
+			"likely mismatch of architecture", "running kernels compiled for compute capability", // of Kokkos
 		},
 		Summary: "The module has neither machine code for this GPU nor PTX that can be compiled for it.",
 		Causes: []Cause{

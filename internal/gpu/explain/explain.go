@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/ptxlint/ptxlint/internal/wording"
 )
 
 // An Error is one error, with its usual causes.
@@ -47,9 +49,12 @@ func Find(text string) []*Error {
 		return strings.Count(query, " ") > 2 && strings.Contains(words(phrase), query)
 	}
 	// So will a few words of a message, in any order, as people recall them.
-	hasEveryWord := func(phrase string) bool {
-		recalled, all := strings.Fields(query), strings.Fields(words(phrase))
-		return len(recalled) > 1 && !slices.ContainsFunc(recalled, func(word string) bool { return !slices.Contains(all, word) })
+	recalled := strings.Fields(query)
+	hasEveryWord := func(e *Error, has func(all []string, word string) bool) bool {
+		return len(recalled) > 1 && slices.ContainsFunc(e.Messages, func(message string) bool {
+			all := strings.Fields(words(message))
+			return !slices.ContainsFunc(recalled, func(word string) bool { return !has(all, word) })
+		})
 	}
 	for _, matches := range []func(*Error) bool{
 		func(e *Error) bool { return slices.ContainsFunc(e.Names, holds) },
@@ -58,13 +63,20 @@ func Find(text string) []*Error {
 		func(e *Error) bool {
 			return slices.ContainsFunc(e.Messages, isPart) || slices.ContainsFunc(e.Names, isPart)
 		},
-		func(e *Error) bool { return slices.ContainsFunc(e.Messages, hasEveryWord) },
+		func(e *Error) bool { return hasEveryWord(e, slices.Contains) },
+		func(e *Error) bool { return hasEveryWord(e, containsMisspelled) },
 	} {
 		if found := slices.DeleteFunc(Errors(), func(e *Error) bool { return !matches(e) }); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
+}
+
+// containsMisspelled lets a long word have a slip. A short one would become another word.
+func containsMisspelled(all []string, word string) bool {
+	const shortest = 6
+	return slices.Contains(all, word) || len(word) >= shortest && wording.Nearest(word, all, 1) != nil
 }
 
 // withoutQuoted drops the words in single quotes.

@@ -124,7 +124,7 @@ func WriteTables(w io.Writer, files []*compat.Input) error {
 			notes = append(notes, "partly: only that many modules load; --gpu tells which fail and why")
 		}
 		if slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return defectMark(&o) != "" }) {
-			notes = append(notes, "some kernels load and cannot work; --gpu tells which and why")
+			notes = append(notes, "some kernels load and are empty, missing or cannot work; --gpu tells which and why")
 		}
 		for _, note := range notes {
 			fmt.Fprintln(w, "  "+wording.Escape(note))

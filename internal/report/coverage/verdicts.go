@@ -81,6 +81,8 @@ func headline(f *compat.Input, o *compat.Outcome) string {
 	switch {
 	case o.Verdict == compat.Fail:
 		return "FAILS"
+	case o.Verdict == compat.Partial && 10*o.Failed >= 9*total:
+		return fmt.Sprintf("PARTLY FAILS, in %d of %d modules", o.Failed, total)
 	case o.Verdict == compat.Partial:
 		return fmt.Sprintf("PARTLY FAILS, in %d of %d modules, but only if the program uses them", o.Failed, total)
 	case total == 0:
