@@ -2,6 +2,7 @@ package rules
 
 import (
 	"github.com/ptxlint/ptxlint/internal/analysis"
+	"github.com/ptxlint/ptxlint/internal/analysis/memory"
 	"github.com/ptxlint/ptxlint/internal/analysis/undefined"
 	"github.com/ptxlint/ptxlint/internal/diag"
 	"github.com/ptxlint/ptxlint/internal/lint"
@@ -15,7 +16,8 @@ var uninitializedRegister = &lint.Rule{
 This is reported when no path writes the register before the read first runs, and the value then reaches a
 store, an address, a branch or a guard. That includes a sum or a counter that a loop updates and nothing sets.
 
-A register that only some paths write, or that is written under a guard, is not reported.`,
+A register that only some paths write, or that is written under a guard, is not reported. Nor is a read after an access
+beyond local memory: in a loop that is unrolled past the end of an array, the elements that do not exist become such registers.`,
 	Bad: `ld.param.u64 %rd1, [data];
 add.s32 %r1, %r1, 1;
 st.global.u32 [%rd1], %r1;`,
@@ -28,7 +30,15 @@ st.global.u32 [%rd1], %r1;`,
 			undefined.Stored: "is stored", undefined.Address: "is used as an address",
 			undefined.Branch: "decides a branch", undefined.Guard: "guards an instruction",
 		}
-		for _, r := range undefined.Reads(fn) {
+		reads := undefined.Reads(fn)
+		if len(reads) == 0 || memory.Of(fn) == nil {
+			return
+		}
+		isPastArray := memory.Of(fn).AfterLocalOverrun()
+		for _, r := range reads {
+			if isPastArray(r.Inst) {
+				continue
+			}
 			name := fn.Regs[r.Operand.ID].Name
 			d := p.Reportf(r.Operand.Syntax.Span, "%s reads %s before any write, and the value %s", nameOf(fn), name, effects[r.Sink]).
 				From(fn.Insts[r.Inst].Loc.Source()).

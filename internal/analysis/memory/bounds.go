@@ -23,6 +23,17 @@ func (a *Access) pastEnd() bool {
 	return hasEnd && !a.Partial && a.Address.Lo > v.Size-a.Size
 }
 
+// AfterLocalOverrun returns a test of whether an instruction can run after an access that lies outside local memory.
+func (r *Result) AfterLocalOverrun() func(inst int) bool {
+	outside := map[int]bool{}
+	for i := range r.Accesses {
+		if a := &r.Accesses[i]; a.Outside() && a.Address.Var.Space == isa.Local {
+			outside[a.Inst] = true
+		}
+	}
+	return r.After(func(inst int) bool { return outside[inst] })
+}
+
 // An Overrun is an access that lies outside its variable whenever it runs. Its Address is as it is at those times.
 type Overrun struct {
 	Access
@@ -42,6 +53,9 @@ func (r *Result) Overruns() []Overrun {
 		}
 		o := Overrun{Access: r.Accesses[i], Test: -1}
 		if !o.Outside() && !r.confine(&o, &latest) || r.overhangIsUnused(&o.Access) {
+			continue
+		}
+		if _, canRun := r.Under(o.Inst, o.Operand, always); !canRun {
 			continue
 		}
 		confined := o.Test >= 0
@@ -223,6 +237,12 @@ func crossesInSeries(sorted []int64, end int64) bool {
 	}
 	if first >= 2 && sorted[first] == 2*sorted[first-1] && sorted[first] == 4*sorted[first-2] {
 		return true // the steps of a reduction that is written for any block size
+	}
+	if first >= 1 && first+2 < len(sorted) { // the compiler may have kept the last element in a register
+		step := sorted[first+1] - sorted[first]
+		if sorted[first]-sorted[first-1] == 2*step && sorted[first+2]-sorted[first+1] == step {
+			return true
+		}
 	}
 	for back := 1; back <= min(interleaved, first); back++ {
 		step := sorted[first] - sorted[first-back]

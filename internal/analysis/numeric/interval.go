@@ -49,12 +49,16 @@ func (r Interval) add(s Interval) Interval {
 }
 
 // widen returns r without each bound that next passes. A counter that moves in small steps keeps the bound that it
-// moves away from; one that jumps may wrap around, and keeps none.
+// moves away from; one that jumps may wrap around, and keeps none. Zero is tried as a lower bound first, since a step
+// that is halved stays above it.
 func (r Interval) widen(next Interval) Interval {
 	jumps := func(from, to int64) bool { return !infinite(to) && uint64(max(from, to)-min(from, to)) > maxScale }
 	wide := r
 	if next.Lo < r.Lo {
 		wide.Lo = unbounded.Lo
+		if next.Lo >= 0 {
+			wide.Lo = 0
+		}
 	}
 	if next.Hi > r.Hi {
 		wide.Hi = unbounded.Hi
