@@ -2,7 +2,9 @@ package baseline
 
 import (
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 	"unique"
 
 	"github.com/ptxlint/ptxlint/internal/demangle"
@@ -23,7 +25,11 @@ type record struct {
 
 // stableFile and stableSymbol change nothing when they are applied again.
 func stableFile(file string) unique.Handle[string] {
-	return unique.Make(validUTF8(withoutVersion(file)))
+	steps := strings.Split(file, "!")
+	for i, step := range steps {
+		steps[i] = withoutVersion(step)
+	}
+	return unique.Make(validUTF8(strings.Join(steps, "!")))
 }
 
 func stableSymbol(name string) unique.Handle[string] {
@@ -33,7 +39,13 @@ func stableSymbol(name string) unique.Handle[string] {
 // validUTF8 gives what would be read back from JSON, which holds nothing else.
 func validUTF8(s string) string { return strings.ToValidUTF8(s, "?") }
 
-// withoutVersion puts * for the version in the name of a wheel or a shared library.
+// condaName matches the end of name-version-build.conda, and of the tarball in it. By the convention of conda-build, a
+// build ends in a hash of its dependencies and a number; what stands before those names the variant.
+var condaName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-\d[^-]*-([^-]*?)(?:h[0-9a-f]{7})?_\d+(\.conda|\.tar\.zst|\.tar\.bz2)$`)
+})
+
+// withoutVersion puts * for the version in the name of a wheel, a conda package or a shared library.
 func withoutVersion(file string) string {
 	dir, name := path.Split(file)
 	// A wheel is named project-version-python-abi-platform.whl (PEP 427).
@@ -44,5 +56,5 @@ func withoutVersion(file string) string {
 	if library, version, ok := strings.Cut(name, ".so."); ok && strings.Trim(version, "0123456789.") == "" {
 		return dir + library + ".so.*"
 	}
-	return file
+	return dir + condaName().ReplaceAllString(name, "-*-$1*$2")
 }

@@ -30,3 +30,15 @@ func TestEntriesOutliveTheArchitecturesAndVersionOfCUB(t *testing.T) {
 		assert.Equal(t, map[*diag.Finding]bool{&same: true}, b.Known([]*diag.Finding{&other, &same}), stored)
 	}
 }
+
+func TestCondaPackagesLoseTheirVersionAndKeepTheirVariant(t *testing.T) {
+	for name, want := range map[string]string{
+		"dist/ops-gpu-5.5.1-cuda129_py312h41cae9c_1.conda":   "dist/ops-gpu-*-cuda129_py312*.conda",
+		"pkg-ops-5.6-cuda129hd86434a_3.tar.zst!lib/ops.so.5": "pkg-ops-*-cuda129*.tar.zst!lib/ops.so.*",
+		"ops-1.0-py38_0.tar.bz2":                             "ops-*-py38*.tar.bz2",
+		"ops-1.0-source.tar.bz2":                             "ops-1.0-source.tar.bz2",
+	} {
+		assert.Equal(t, want, stableFile(name).Value())
+		assert.Equal(t, want, stableFile(want).Value())
+	}
+}
