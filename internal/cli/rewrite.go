@@ -53,7 +53,7 @@ func (j *rewriteJob) run(ctx context.Context, paths []string, op rewrite.Operati
 			w.Fail(fmt.Errorf("%w; %s is left as it is", err, in.Root.Name))
 		} else if result != nil {
 			results = append(results, result)
-			j.show(result)
+			j.show(result, in.Named)
 		}
 	}
 	w.stop()
@@ -85,9 +85,10 @@ func (j *rewriteJob) rewrite(w *walk, in *artifact.Input, batch *rewrite.Batch) 
 	return &shrink.Result{File: in.Root.Name, Output: written, Report: *report}, err
 }
 
-// show reports on a file as soon as it is done. A hook that has nothing to ask for says nothing.
-func (j *rewriteJob) show(r *shrink.Result) {
-	if *j.format == formatText && (r.Changed || !j.out.Check) {
+// show reports on a file as soon as it is done. A hook that has nothing to ask for says nothing, unless it was given
+// a file that it cannot judge.
+func (j *rewriteJob) show(r *shrink.Result, isNamed bool) {
+	if *j.format == formatText && (r.Changed || !j.out.Check || isNamed && r.OutOfReach()) {
 		shrink.WriteText(j.app.reportTo(j.out.Path), r)
 		j.app.out.Flush() // an error stays with the writer, for Run
 	}

@@ -28,7 +28,9 @@ func Advise(ctx context.Context, in *artifact.Input, contents *inventory.File) (
 	var remedies []Remedy
 	least := max(1, inventory.TotalSize(contents).Stored/100)
 	for _, c := range a.candidates {
-		addsNothing := c.Action == CompressZstd && c.Code-a.candidates[0].Code < least
+		asIs := a.candidates[0]
+		// In a wheel, a small part of the code may be much of what the archive's own compression leaves.
+		addsNothing := c.Action == CompressZstd && c.Code-asIs.Code < least && c.Saving-asIs.Saving <= contents.Size/100
 		if c.Worth() >= least && !addsNothing && (c.Code >= least || c.Action == CutZeros) {
 			remedies = append(remedies, c.Remedy)
 		}

@@ -46,6 +46,7 @@ func (d *dropper) prepare(t task, file *codeFile, r *Report) error {
 	if err := d.surveyLinks(file, d.names); err != nil {
 		return err
 	}
+	d.noteNearMisses(file, r)
 	d.unused = map[place]bool{}
 	if !d.Relocatable && !slices.ContainsFunc(file.images(), d.names) {
 		return nil
@@ -68,6 +69,15 @@ func (d *dropper) prepare(t task, file *codeFile, r *Report) error {
 		}
 	}
 	return nil
+}
+
+func (d *dropper) noteNearMisses(file *codeFile, r *Report) {
+	for _, n := range file.images() {
+		hasNumber := func(c inventory.Code) bool { return c.Kind == n.Kind && c.Target.SM == n.Target().SM }
+		if isLoadable(n) && !d.names(n) && slices.ContainsFunc(d.Codes, hasNumber) && !slices.Contains(r.NearlyNamed, n.Target()) {
+			r.NearlyNamed = append(r.NearlyNamed, n.Target())
+		}
+	}
 }
 
 func (d *dropper) judgedGPUs() []catalog.GPU {

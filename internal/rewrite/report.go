@@ -35,6 +35,8 @@ type Report struct {
 	Lost         []Uncovered
 	NowByJIT     []catalog.GPU
 	LostFallback bool
+	// NearlyNamed are the targets that Drop keeps because it was given their number with another suffix, or none.
+	NearlyNamed []arch.Target
 
 	Compressing   bool  // the operation is Compress
 	ToLZ4, ToZstd int   // the images that it has stored anew

@@ -65,7 +65,7 @@ func (m *Member) compareKernels(index int) (missing []Defect) {
 		}
 	}
 	for _, name := range names {
-		missing = append(missing, missingKernel(name, fmt.Sprintf("the code for %s has it; %s", listTargets(having[name]), declareEverywhere)))
+		missing = append(missing, missingKernel(name, fmt.Sprintf("the code for %s has it; %s", ListTargets(having[name]), declareEverywhere)))
 	}
 	return missing
 }

@@ -102,12 +102,13 @@ func stubHelp(own arch.Target, working []arch.Target, gpu catalog.GPU) string {
 		help += fmt.Sprintf(", as with -gencode arch=compute_%da,code=sm_%[1]da", gpu.SM)
 	}
 	if len(working) > 0 {
-		help = "it works in the code for " + listTargets(working) + "; " + help
+		help = "it works in the code for " + ListTargets(working) + "; " + help
 	}
 	return help + ", or launch another kernel on this GPU"
 }
 
-func listTargets(targets []arch.Target) string {
+// ListTargets words some targets, in order and each once.
+func ListTargets(targets []arch.Target) string {
 	var names []string
 	for _, t := range slices.Compact(slices.SortedFunc(slices.Values(targets), arch.Target.Compare)) {
 		names = append(names, t.String())

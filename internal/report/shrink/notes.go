@@ -37,7 +37,7 @@ func compression(r *Result) []string {
 		lines = append(lines, "warning: it has code that needs a newer driver than --driver, however it is stored; ptxlint compat tells which")
 	}
 	if r.ZstdWouldSave > 0 {
-		lines = append(lines, fmt.Sprintf("zstd would save about %s more, but needs driver %s; --driver %s allows it",
+		lines = append(lines, fmt.Sprintf("zstd would save about %s more of GPU code, but needs driver %s; --driver %s allows it",
 			wording.Size(r.ZstdWouldSave), driver.Label(), driver))
 	}
 	if r.ForOldLinker > 0 {
@@ -62,6 +62,9 @@ func losses(r *Result) []string {
 	lines := uncovered(r.Lost, "lost all working code for")
 	if len(r.NowByJIT) > 0 {
 		lines = append(lines, fmt.Sprintf("note: on %s the driver now has to compile or link code when it is loaded", wording.Choices(catalog.Strings(r.NowByJIT))))
+	}
+	if !r.Changed && len(r.NearlyNamed) > 0 {
+		lines = append(lines, fmt.Sprintf("note: it has code for %s; --drop takes the suffix too", compat.ListTargets(r.NearlyNamed)))
 	}
 	if r.LostFallback {
 		lines = append(lines, "warning: the PTX that future GPUs would compile is gone")
