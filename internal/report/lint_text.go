@@ -107,9 +107,10 @@ func (t *textWriter) finding(d *diag.Finding) {
 	} else {
 		t.inputFirst(d)
 	}
-	for i, note := range d.Notes {
-		if i == maxNotes && len(d.Notes) > maxNotes+1 && !t.options.All {
-			t.detail("note", fmt.Sprintf("%d more; --all lists them", len(d.Notes)-maxNotes))
+	notes := distinctNotes(d.Notes)
+	for i, note := range notes {
+		if i == maxNotes && len(notes) > maxNotes+1 && !t.options.All {
+			t.detail("note", fmt.Sprintf("%d more; --all lists them", len(notes)-maxNotes))
 			break
 		}
 		if note.Source.Text == "" {
@@ -125,6 +126,21 @@ func (t *textWriter) finding(d *diag.Finding) {
 		t.detail("help", d.Advice)
 	}
 	fmt.Fprintln(t)
+}
+
+// distinctNotes leaves out the notes that would read like an earlier one, as those on the copies of an unrolled line do.
+func distinctNotes(notes []diag.Remark) (distinct []diag.Remark) {
+	type words struct {
+		source  diag.Source
+		message string
+	}
+	seen := map[words]bool{}
+	for _, note := range notes {
+		if w := (words{note.Source, note.Message}); note.Source.Text == "" || !seen[w] {
+			seen[w], distinct = true, append(distinct, note)
+		}
+	}
+	return distinct
 }
 
 // sourceFirst shows the source line, and then the PTX in brief.
