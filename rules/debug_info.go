@@ -25,6 +25,9 @@ var debugInfo = &lint.Rule{
 	Bad:       ".file 1 \"k.cu\"\n.entry k() { .loc 1 3 0\nret; }",
 	Good:      ".entry k() { ret; }",
 	PerSymbol: true,
+	SumUp: func(folded *diag.Finding, _ []*diag.Finding) {
+		folded.Note(ast.Span{}, "those are the bytes of one image; ptxlint size has the sum")
+	},
 	Module: func(p *lint.Pass, m *analysis.Module) {
 		size, first := ptxDebugData(m)
 		var d *diag.Finding

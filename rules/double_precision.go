@@ -41,12 +41,17 @@ var doublePrecision = &lint.Rule{
 	},
 	Func: func(p *lint.Pass, fn *analysis.Func) {
 		insts := fp64.Insts(fn.Func)
-		if len(insts) > 0 && p.Selected(doublePromotionName) {
+		if len(insts) == 0 {
+			return
+		}
+		if p.Selected(doublePromotionName) {
 			insts = without(insts, fp64.Promoted(fn))
 		}
-		if len(insts) > 0 {
-			reportDoubles(p, fn.Name, fp64InPTX(fn, insts), fn.Module.Profile.IsOptiX())
+		if len(insts) == 0 {
+			p.LeaveToSibling()
+			return
 		}
+		reportDoubles(p, fn.Name, fp64InPTX(fn, insts), fn.Module.Profile.IsOptiX())
 	},
 	Cubin: func(p *lint.Pass, f *cubin.File) {
 		for _, fn := range f.Functions {

@@ -20,7 +20,9 @@ var doublePromotion = &lint.Rule{
 		"Writing `0.3f` keeps it all in FP32.\n\n" +
 		"The rule needs a widened float that meets a literal. It stays silent where doubles seem to be meant: if the " +
 		"calculation reads a double from memory or a parameter, stores or passes one on, or carries one round a loop. " +
-		"That code is left to `double-precision`.\n\n" +
+		"So it does for an integer that is scaled by more than the 24 bits of a float, as for a random fraction. " +
+		"That code is left to `double-precision`. Floats that are passed to parameters declared double look like any others once " +
+		"the function is inlined.\n\n" +
 		"For PTX, the help gives the values of the literals on the line of the finding. Arithmetic that the compiler has " +
 		"hoisted has lost its line, and is reported where its result is used.",
 	Bad:       "ld.param.f32 %f1, [data];\ncvt.f64.f32 %fd1, %f1;\nmul.f64 %fd2, %fd1, 0d3FD3333333333333;\ncvt.rn.f32.f64 %f2, %fd2;",
@@ -35,6 +37,8 @@ var doublePromotion = &lint.Rule{
 			if coefficients := fp64.Coefficients(fn, insts); len(coefficients) > 1 {
 				d.Inlined = fmt.Sprint(coefficients)
 			}
+		} else if len(p.Unit.Images) > 1 && len(fp64.Insts(fn.Func)) > 0 {
+			p.LeaveToSibling()
 		}
 	},
 	Cubin: func(p *lint.Pass, f *cubin.File) {
@@ -59,5 +63,5 @@ func reportPromotion(p *lint.Pass, function string, use fp64Use, literals []stri
 		mended[i] = literal + "f for " + literal
 	}
 	// The compiler has folded 1.0 / 16 and M_PI, so the source may not have the very digits.
-	return d.Help("write %s; if a macro or an expression gives the value, cast that to float", wording.List(mended, maxLiterals))
+	return d.Help("write %s; if a macro, an expression or a variable declared double gives the value, make that a float", wording.List(mended, maxLiterals))
 }

@@ -89,7 +89,7 @@ func preferPTX(reports []*report) []*report {
 		}
 	}
 	return slices.DeleteFunc(reports, func(r *report) bool {
-		return inPTX[verdict{r.Unit, r.By.Sibling, r.symbol}] && !inPTX[verdict{r.Unit, r.Rule, r.symbol}]
+		return r.By.Sibling != "" && !inPTX[verdict{r.Unit, r.Rule, r.symbol}] && r.Unit.IsLeftToSibling(r.By, r.Symbol)
 	})
 }
 

@@ -2,12 +2,12 @@ package lint
 
 import (
 	"slices"
-
-	"github.com/ptxlint/ptxlint/internal/image"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/analysis"
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/diag"
+	"github.com/ptxlint/ptxlint/internal/image"
 	"github.com/ptxlint/ptxlint/internal/ptx/launch"
 	"github.com/ptxlint/ptxlint/internal/ptx/ptxtext"
 	"github.com/ptxlint/ptxlint/ptx/ast"
@@ -60,6 +60,13 @@ func (p *Pass) add(f *diag.Finding) *diag.Finding {
 	}
 	*p.reports = append(*p.reports, r)
 	return f
+}
+
+// LeaveToSibling says that a function of PTX is a case for the rule's Sibling alone, whether or not that one runs.
+func (p *Pass) LeaveToSibling() {
+	if len(p.Unit.Images) > 1 {
+		p.Unit.leftToSibling.Store(verdict{p.rule, strings.Clone(p.Symbol)}, true) // or it would keep the module's text
+	}
 }
 
 // Part returns a pass whose findings belong to the group that the rule is partly in, or nil if that is ignored.

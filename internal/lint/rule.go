@@ -41,7 +41,7 @@ type Rule struct {
 	// messages differ. Findings with equal messages always do.
 	PerSymbol bool
 	// Sibling names a rule that judges the same code another way. PTX shows more than machine code does, so
-	// where a fatbin's PTX gets only the sibling for a symbol, this rule's findings in its cubins are dropped.
+	// where the rule calls Pass.LeaveToSibling for a function of a fatbin's PTX, its findings in its cubins are dropped.
 	Sibling string
 	// OneFact says that all its findings of one severity in a library have one cause, unless they name their own.
 	OneFact bool

@@ -1,10 +1,11 @@
 package lint
 
 import (
-	"github.com/ptxlint/ptxlint/internal/image"
+	"sync"
 
 	"github.com/ptxlint/ptxlint/internal/artifact"
 	"github.com/ptxlint/ptxlint/internal/gpu/compat"
+	"github.com/ptxlint/ptxlint/internal/image"
 )
 
 // A Unit is what a driver loads, a fatbin or a bare image, with what remains of each image once it is checked.
@@ -15,6 +16,19 @@ type Unit struct {
 	Compat  *compat.Loadable
 	// Choice is nil unless its library may have alternatives in the run. It is for the Unit, File and Run hooks.
 	Choice compat.Choice
+
+	leftToSibling sync.Map // a set of verdicts
+}
+
+type verdict struct {
+	rule   *Rule
+	symbol string
+}
+
+// IsLeftToSibling reports whether a rule has called Pass.LeaveToSibling for a symbol of the unit.
+func (u *Unit) IsLeftToSibling(rule *Rule, symbol string) bool {
+	_, is := u.leftToSibling.Load(verdict{rule, symbol})
+	return is
 }
 
 // CompatFile gives the units of an input their parts in it. Its members are in the order of the units.

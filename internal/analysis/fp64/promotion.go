@@ -1,6 +1,7 @@
 package fp64
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -211,7 +212,20 @@ func (w *webs) mixes(inst int, inLibraryWeb bool) bool {
 		literal = literal || from.literal && !from.widened
 		cameFromLibrary := from.narrowed != 0 && w.root(from.narrowed-1).library
 		isOfLibrary := reg.examined || inLibraryWeb && reg.reads != 1 || cameFromLibrary
-		widened = widened || from.widened && !isOfLibrary || from.fromInt && !inLibraryWeb
+		widened = widened || from.widened && !isOfLibrary || from.fromInt && !inLibraryWeb && !w.scalesPastFloat(inst)
 	}
 	return literal && widened
+}
+
+// scalesPastFloat reports whether an instruction divides by more than a float counts exactly. An integer that is scaled
+// so, as to a random fraction, has more bits than a float holds.
+func (w *webs) scalesPastFloat(inst int) bool {
+	const floatRange = 1 << 24
+	return slices.ContainsFunc(literalBits(w.Func, inst), func(bits int64) bool {
+		factor := math.Abs(math.Float64frombits(uint64(bits)))
+		if w.Insts[inst].Op.Mnemonic == "div" {
+			return factor > floatRange
+		}
+		return 0 < factor && factor < 1.0/floatRange
+	})
 }
