@@ -52,7 +52,7 @@ func TestMessagesOfFrameworks(t *testing.T) {
 		"RuntimeError: HIP error: invalid device function":                                           "HIP error",
 		"hipErrorNoBinaryForGpu: no kernel image is available for execution on the device":           "HIP error",
 		"Kokkos::Cuda::initialize ERROR: likely mismatch of architecture":                            "CUDA_ERROR_NO_BINARY_FOR_GPU",
-		"no kernal image is availible":                                                               "CUDA_ERROR_NO_BINARY_FOR_GPU",
+		"no kernal image is availabel":                                                               "CUDA_ERROR_NO_BINARY_FOR_GPU",
 		"AssertionError: Torch not compiled with CUDA enabled":                                       "Not compiled with CUDA",
 		"[h264_nvenc @ 0x5581] Cannot load libcuda.so.1":                                             "cudaErrorInsufficientDriver",
 		"ROCm error: invalid device function":                                                        "HIP error",

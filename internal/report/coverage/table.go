@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ptxlint/ptxlint/internal/gpu/catalog"
 	"github.com/ptxlint/ptxlint/internal/gpu/compat"
@@ -104,31 +105,48 @@ func isPartial(f *compat.Input) bool {
 		slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return o.Verdict == compat.Partial })
 }
 
-// WriteTables writes for each file a table of all GPU generations.
+// WriteTables writes for each file a table of all GPU generations. Files that would get the same one share it.
 func WriteTables(w io.Writer, files []*compat.Input) error {
-	for i, f := range files {
+	var tables []string
+	headings := map[string]string{} // by table
+	for _, f := range files {
+		var text strings.Builder
+		if err := writeTable(&text, f); err != nil {
+			return err
+		}
+		table := text.String()
+		if headings[table] == "" {
+			tables = append(tables, table)
+		}
+		headings[table] += wording.Escape(f.Name) + "\n"
+	}
+	for i, table := range tables {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		fmt.Fprintln(w, wording.Escape(f.Name))
-		t := gpuTable(f, [...]string{"GENERATION", "GPU", "PRODUCTS", "RUNS", "OLDEST DRIVER"}, true)
-		t.Indent = "  "
-		if err := t.Write(w); err != nil {
-			return err
-		}
-		notes := slices.Concat(surprises(f), loneLinks(f), notes(f))
-		if hasAlternatives(f) {
-			notes = append(notes, bestAlternative)
-		}
-		if isPartial(f) {
-			notes = append(notes, "partly: only that many modules load; --gpu tells which fail and why")
-		}
-		if slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return defectMark(&o) != "" }) {
-			notes = append(notes, "some kernels load and are empty, missing or cannot work; --gpu tells which and why")
-		}
-		for _, note := range notes {
-			fmt.Fprintln(w, "  "+wording.Escape(note))
-		}
+		fmt.Fprint(w, headings[table], table)
+	}
+	return nil
+}
+
+func writeTable(w io.Writer, f *compat.Input) error {
+	t := gpuTable(f, [...]string{"GENERATION", "GPU", "PRODUCTS", "RUNS", "OLDEST DRIVER"}, true)
+	t.Indent = "  "
+	if err := t.Write(w); err != nil {
+		return err
+	}
+	notes := slices.Concat(surprises(f), loneLinks(f), notes(f))
+	if hasAlternatives(f) {
+		notes = append(notes, bestAlternative)
+	}
+	if isPartial(f) {
+		notes = append(notes, "partly: only that many modules load; --gpu tells which fail and why")
+	}
+	if slices.ContainsFunc(f.Outcomes, func(o compat.Outcome) bool { return defectMark(&o) != "" }) {
+		notes = append(notes, "some kernels load and are empty, missing or cannot work; --gpu tells which and why")
+	}
+	for _, note := range notes {
+		fmt.Fprintln(w, "  "+wording.Escape(note))
 	}
 	return nil
 }
