@@ -34,6 +34,15 @@ func (b blocks) isCertain() bool { return b.source >= Required }
 // shapeIsKnown reports whether a thread has the same indices in all sizes that the block may have.
 func (b blocks) shapeIsKnown() bool { return b.isFlat || b.isCertain() }
 
+// followers returns the machine.Options.Followers for the block. If its shape is a guess, most races between warps are
+// those of a wrong one, and they would hide the races within the first warp.
+func (b blocks) followers() int {
+	if b.shapeIsKnown() {
+		return launch.MaxThreads / alu.Lanes
+	}
+	return 0
+}
+
 // isDeclared reports whether the kernel or the user names a size, even if only as a bound.
 func (b blocks) isDeclared(block launch.Block) bool {
 	return b.isCertain() || b.source == Bounded && b.isFlat && block == b.candidates[0]

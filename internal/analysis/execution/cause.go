@@ -123,7 +123,13 @@ func (s *search) crossesWarps(f suspect) bool {
 	for pc, step := range f.run.Steps {
 		isWide = isWide || step.Warps() > 1 && s.program.Ops[pc].Place.Loc.Source() == own.at
 	}
-	return slices.ContainsFunc(f.run.Faults, func(other *machine.Fault) bool {
+	// Other inputs may have let more warps run. Those in an address may also have laid their parts over each other.
+	isSeenIn := func(r *machine.Run) bool {
+		return r.Launch.Block == f.run.Launch.Block && slices.ContainsFunc(r.Faults, func(other *machine.Fault) bool {
+			return f.isLike(other) && !other.WithinWarp && !suspect{other, r}.addressOrigins().Has(machine.Unknown)
+		})
+	}
+	return slices.ContainsFunc(s.runs, isSeenIn) || slices.ContainsFunc(f.run.Faults, func(other *machine.Fault) bool {
 		isNear := other.Region == f.Region && other.At.After == f.At.After
 		return other.Kind == machine.Race && !other.WithinWarp && !other.MayOverlap && isNear && (isWide || s.haveOneCause(f.Fault, other))
 	})

@@ -78,9 +78,22 @@ func (k *kernel) examineRun(v *vote, suspects []suspect, witnesses []Witness) []
 			continue
 		}
 		trials = maxTrials - laterTrials
-		witnesses = append(witnesses, k.witness(f, t))
+		witnesses = append(witnesses, k.witness(widest(f, v, t), t))
 	}
 	return witnesses
+}
+
+// widest returns the race between warps of the same two instructions in place of one within a warp, if the vote upholds
+// it. That their values matter has been shown, even if those that warps happened to race for did not.
+func widest(f suspect, v *vote, t *trial) suspect {
+	i := slices.IndexFunc(t.suspects, func(other suspect) bool { return f.WithinWarp && !other.WithinWarp && f.isLike(other.Fault) })
+	if i < 0 {
+		return f
+	}
+	if wide := t.suspects[i]; t.showing(wide) != nil && v.isRealistic(wide) && v.upholds(wide) {
+		return wide
+	}
+	return f
 }
 
 func (k *kernel) witness(f suspect, t *trial) Witness {

@@ -14,7 +14,7 @@ import (
 func (k *kernel) mayBeMerged(op int) bool {
 	r := uniformity.Of(k.f)
 	inst, found := k.instAt(op)
-	return r == nil || !found || followsChoice(r, inst) || precedesItsCondition(r, inst)
+	return r == nil || !found || r.Insts[inst].Loc != k.search.program.Ops[op].Place.Loc || followsChoice(r, inst) || precedesItsCondition(r, inst)
 }
 
 // followsChoice reports whether an operand of an instruction is computed from a choice on which threads may differ.

@@ -76,6 +76,7 @@ func (s *search) try(l machine.Launch) *machine.Run { return s.tryWith(l, s.opti
 func (s *search) options() machine.Options {
 	return machine.Options{
 		Budget: runBudget * s.scale(), MaxTrips: maxTrips(s.program), FreeSteps: freeSteps, StopAt: isFatal, Profile: s.profiles,
+		Followers: min(s.blocks.followers(), 1), // two warps show most races, and a search has many runs
 	}
 }
 

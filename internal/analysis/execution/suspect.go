@@ -32,6 +32,13 @@ func (s suspect) isLike(other *machine.Fault) bool {
 	return sameOps || s.Kind == machine.Hang
 }
 
+// isSameOverrun reports whether a fault has the same thread overrun to the same place, with whatever instruction. A short
+// loop runs another copy of its body than a long one, if it is unrolled.
+func (s suspect) isSameOverrun(other *machine.Fault) bool {
+	isSameAccess := s.At.Thread == other.At.Thread && s.At.Use == other.At.Use && s.At.Address == other.At.Address
+	return s.Kind == machine.Overrun && other.Kind == s.Kind && isSameAccess && s.Region == other.Region && s.Offset == other.Offset
+}
+
 // contends reports whether another fault has threads write the place of a race with one of its two instructions.
 func (s suspect) contends(other *machine.Fault) bool {
 	isOwn := other.At.Op == s.At.Op || other.At.Op == s.Other.Op

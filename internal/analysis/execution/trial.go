@@ -35,7 +35,7 @@ type fullRun struct {
 
 func (t *trial) run(l machine.Launch, disturb []machine.Victim, toZeros bool) *machine.Run {
 	r := t.machine.Run(t.outputs, l, machine.Options{
-		Budget: t.budget(), MaxTrips: 2 * maxTrips(t.outputs), FreeSteps: 8 * freeSteps,
+		Budget: t.budget(), MaxTrips: 2 * maxTrips(t.outputs), FreeSteps: 8 * freeSteps, Followers: t.blocks.followers(),
 		ListVictims: true, Disturb: disturb, ToZeros: toZeros, TrustsData: true,
 	})
 	t.spent += r.Cost
@@ -81,6 +81,9 @@ func (t *trial) start() {
 			if len(t.runs) > maxShortened {
 				return false
 			}
+			if slices.ContainsFunc(t.runs, func(r *fullRun) bool { return r.Launch.Equal(l) }) {
+				return true
+			}
 			r := t.add(l)
 			isShorter := r.End == machine.Finished || r.End == machine.Cut && r.Blame != from.Blame
 			if isShorter && len(t.faultsIn(r, t.suspects)) >= min(len(t.faultsIn(from, t.suspects)), 1) {
@@ -89,7 +92,13 @@ func (t *trial) start() {
 			return long == nil
 		}
 		const fewTrips = 3
-		if sizes := guessesIn(from.Run, from.Blame); smaller(from.Run, from.Blame, try) && len(sizes) > 0 {
+		// With zeros a loop is not run at all, and no product depends on its other factor.
+		onesFirst := func(l machine.Launch) bool {
+			ones := l
+			ones.Data = machine.Ones
+			return (l.Data != machine.Zeros || from.Launch.Data == machine.Zeros || try(ones)) && try(l)
+		}
+		if sizes := guessesIn(from.Run, from.Blame); smaller(from.Run, from.Blame, onesFirst) && len(sizes) > 0 {
 			try(from.Launch.Changed(sizes, setTo(fewTrips)))
 		}
 	}
@@ -156,7 +165,19 @@ func (t *trial) matters(f suspect) bool {
 		return t.mayMatter(f)
 	}
 	r := t.showing(f)
-	return t.changesOutputs(r, t.faultsIn(r, []suspect{f}))
+	return t.changesOutputs(r, t.faultsIn(r, t.copiesOf(f)))
+}
+
+// copiesOf returns a suspect with the races that would be the same fault if its loop were not unrolled.
+func (t *trial) copiesOf(f suspect) []suspect {
+	p := t.search.program
+	if f.Kind != machine.Race || !raceOf(p, f.Fault).hasLines() {
+		return []suspect{f}
+	}
+	own := raceOf(p, f.Fault).site
+	return slices.DeleteFunc(slices.Clone(t.suspects), func(other suspect) bool {
+		return other.Kind != f.Kind || other.Region != f.Region || other.WithinWarp != f.WithinWarp || raceOf(p, other.Fault).site != own
+	})
 }
 
 func (t *trial) changesOutputs(r *fullRun, faults []*machine.Fault) bool {

@@ -54,7 +54,7 @@ func (v *vote) ask(l machine.Launch, f suspect) *machine.Run {
 	if v.spent > voteBudget*v.scale() {
 		return nil
 	}
-	options := machine.Options{MaxTrips: 2 * maxTrips(v.program), FreeSteps: 4 * freeSteps}
+	options := machine.Options{MaxTrips: 2 * maxTrips(v.program), FreeSteps: 4 * freeSteps, Followers: v.blocks.followers()}
 	hasAgreed, isClean := false, symptoms(f.run) == 0
 	options.StopAt = func(fault *machine.Fault) bool {
 		hasAgreed = f.isAsGrave(fault)
@@ -101,7 +101,11 @@ func (v *vote) isRealistic(f suspect) bool {
 	}
 	// A kernel may ask for sizes that fit its arrays, and for round ones. So the fault must be there at both ends.
 	sizes := guessesIn(r, f.At.Control.Sizes)
-	return len(sizes) == 0 || confirms(r.Launch.WithDefaults()) && confirms(r.Launch.Changed(sizes, setTo(1)))
+	recurs := func(l machine.Launch) bool {
+		voter := v.ask(l, f)
+		return voter != nil && (f.isIn(voter) || slices.ContainsFunc(voter.Faults, f.isSameOverrun))
+	}
+	return len(sizes) == 0 || recurs(r.Launch.WithDefaults()) && recurs(r.Launch.Changed(sizes, setTo(1)))
 }
 
 // upholds reports whether no plausible launch acquits a suspect.
@@ -116,7 +120,7 @@ func (v *vote) upholds(f suspect) bool {
 	switch f.Kind {
 	case machine.Race:
 		return otherLayouts(f, allows) && otherData(r, f.addressOrigins(), allows) && variedData(r, f.origins(), allows) &&
-			!v.needsUnsortedIndices(f)
+			!v.needsUnsortedIndices(f) && !v.hasOptionalBarrier(f)
 	case machine.Hang:
 		return otherData(r, machine.Data, allows)
 	}
@@ -139,6 +143,44 @@ func (v *vote) needsUnsortedIndices(f suspect) bool {
 		return false
 	}
 	return otherData(f.run, f.addressOrigins(), func(l machine.Launch) bool { return !v.confirms(f)(l) })
+}
+
+// hasOptionalBarrier reports whether an input switches on a barrier that mends a race, as in
+// if (wide) __syncthreads(); else __syncwarp(). The host then knows when it is needed.
+func (v *vote) hasOptionalBarrier(f suspect) bool {
+	for pc, step := range f.run.Steps {
+		if step.Ran == step.Skipped || !step.Guard.Has(machine.Unknown) || step.Guard.Has(machine.FromThread|machine.Data) {
+			continue
+		}
+		barrier, found := v.loneBarrierIn(v.hiddenBy(f.run, pc))
+		if !found || f.run.Steps[barrier].Ran {
+			continue
+		}
+		var voter *machine.Run
+		v.different(f.run, step.Guard, func(l machine.Launch) bool {
+			voter = v.ask(l, f)
+			return voter != nil && !voter.Steps[barrier].Ran
+		})
+		if voter == nil || voter.Steps[barrier].Ran && !f.isIn(voter) && acquits(voter, f) {
+			return true
+		}
+	}
+	return false
+}
+
+// loneBarrierIn returns a barrier among some operations, unless they also have a loop or use shared memory. It would
+// then be there for that work, and other accesses could not count on it.
+func (s *search) loneBarrierIn(lo, hi int) (barrier int, found bool) {
+	for pc := lo; pc < hi; pc++ {
+		op := &s.program.Ops[pc]
+		if s.isAccess(pc) || op.Loop != 0 {
+			return 0, false
+		}
+		if op.Kind == program.Barrier {
+			barrier, found = pc, true
+		}
+	}
+	return barrier, found
 }
 
 // acquits reports whether a run of the same block, which lacks a fault, shows that the kernel can do without it.

@@ -50,7 +50,7 @@ func Comparison(op *isa.Op) Operation {
 	}
 }
 
-// tokenRank puts zero in the middle, counts above it, and the infinities, which code starts a maximum from, at the ends.
+// tokenRank puts zero in the middle, plain numbers above it in their order, and the infinities, which code starts a maximum from, at the ends.
 func tokenRank(x uint64, width int) uint64 {
 	const infinity32, infinity64, sign32, sign64 = 0x7f800000, 0x7ff << 52, 1 << 31, 1 << 63
 	x = Low(x, width)
@@ -62,8 +62,8 @@ func tokenRank(x uint64, width int) uint64 {
 	case sign32 | infinity32, sign32 | (infinity32 - 1), sign64 | infinity64, sign64 | (infinity64 - 1):
 		return x & 1
 	}
-	if isCount(x, width) {
-		return Hash(x, 0) | 1<<63
+	if x&spareBits(width) == 0 && isPlain(plain(x, width)) {
+		return x<<(64-width) | 1<<63
 	}
 	return Hash(x, 0)
 }

@@ -75,12 +75,28 @@ func (m *Machine) decide(w *warp, op *program.Op, origins Origins, taken, all al
 	}
 	// A warp that goes round alone has cost only its own share so far.
 	cost := m.run.Cost - t.since
-	if !m.warps[len(m.warps)-1].started {
+	if m.isLastRound {
+		cost *= len(m.warps)
+	} else if !m.warps[len(m.warps)-1].started {
 		cost *= len(m.warps) - w.index
 	}
 	isHeavy := t.count > 1 && m.run.Cost-t.since > m.options.Budget/4
 	if isHeavy || t.count > m.options.MaxTrips && cost > m.options.FreeSteps {
-		m.run.End, m.run.Blame, m.run.HasHeavyLoop = Cut, origins, isHeavy
+		m.cut(w, origins, isHeavy)
+	}
+}
+
+// cut ends the run at a loop. If the warp may be in a race with those that follow it, because it has stored to shared
+// memory since the last barrier or has found some unwritten, they get their turn first.
+func (m *Machine) cut(w *warp, bound Origins, isHeavy bool) {
+	if !m.isLastRound {
+		m.run.Blame, m.run.HasHeavyLoop = bound, isHeavy
+		m.lastWarp = min(w.index+m.options.Followers, len(m.warps)-1)
+		m.isLastRound = m.lastWarp > w.index && (!m.isSettled(w.lastStore) || len(m.unwritten) > 0)
+	}
+	w.yields = true
+	if isHeavy || !m.isLastRound {
+		m.end(Cut)
 	}
 }
 

@@ -23,6 +23,8 @@ type Options struct {
 	Budget int // of steps; no more than MaxBudget
 	// MaxTrips cuts the run when a loop with a guessed bound goes round more often, and has cost FreeSteps.
 	MaxTrips, FreeSteps int
+	// Followers is how many more warps get a turn when one is cut at a loop, if they may race with it.
+	Followers int
 	// StopAt, if it is set, says which faults end the run.
 	StopAt      func(*Fault) bool
 	ListVictims bool
@@ -51,15 +53,18 @@ type Machine struct {
 	regions   []region
 	ordering
 	assumptions
-	barriers  [barrierCount]barrier
-	mbarriers []*mbarrier
-	counters  map[uint64]uint64 // the words of global memory that atomics have changed
-	changes   int               // counts what could end another thread's polling
+	barriers    [barrierCount]barrier
+	mbarriers   []*mbarrier
+	counters    map[uint64]uint64 // the words of global memory that atomics have changed
+	changes     int               // counts what could end another thread's polling
+	isLastRound bool              // see cut
+	lastWarp    int               // to get a turn in that round
 
 	outcomes   []outcome // of the guard that is watched, by how often a warp has come to it
 	guessIndex map[Input]int
 	faults     map[faultKey]*Fault
 	faultsSeen int // how many faults StopAt has seen
+	warpRaces  int // how many are races within a warp
 	lastKey    faultKey
 	lastFault  *Fault
 	unwritten  []unwrittenRead
@@ -118,6 +123,7 @@ func (m *Machine) reset(p *program.Program, launch Launch, options Options) {
 	m.guessIndex, m.faults, m.lastFault = map[Input]int{}, map[faultKey]*Fault{}, nil
 	m.barriers, m.mbarriers, m.counters, m.unwritten = [barrierCount]barrier{}, m.mbarriers[:0], nil, m.unwritten[:0]
 	m.faultsSeen, m.outcomes, m.assumptions = 0, m.outcomes[:0], assumptions{}
+	m.isLastRound, m.warpRaces = false, 0
 	clear(m.results) // what idle lanes hold there bears on the cost of a run
 	if options.Profile {
 		m.run.Traffic = make([]Traffic, len(p.Ops))
@@ -198,6 +204,9 @@ func (m *Machine) runRound() (ran bool) {
 	for i := range m.warps {
 		if m.run.End == running && m.runWarp(&m.warps[i]) {
 			ran = true
+		}
+		if m.isLastRound && i == m.lastWarp {
+			m.end(Cut)
 		}
 	}
 	return ran

@@ -3,6 +3,7 @@ package machine
 import (
 	"math/bits"
 
+	"github.com/ptxlint/ptxlint/internal/analysis/execution/alu"
 	"github.com/ptxlint/ptxlint/internal/analysis/execution/program"
 )
 
@@ -209,7 +210,9 @@ func (m *Machine) faultOf(key faultKey) (f *Fault, isNew bool) {
 	f = m.faults[key]
 	if f == nil {
 		f, isNew = &Fault{Kind: key.kind, WithinWarp: key.withinWarp}, true
-		if len(m.faults) < maxFaults {
+		// The races within the first warp must leave room for those with the next.
+		if len(m.faults)-m.warpRaces < maxFaults && (!key.withinWarp || m.warpRaces < maxFaults) {
+			m.warpRaces += int(alu.Truth(key.withinWarp))
 			m.faults[key] = f
 			m.run.Faults = append(m.run.Faults, f)
 		}

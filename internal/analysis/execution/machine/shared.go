@@ -28,6 +28,9 @@ func (m *Machine) accessShared(w *warp, pc int32, a addresses, lanes alu.Mask) {
 		w.lastStrong = pc
 	}
 	t := m.beginShared(w, pc, e, op.Size*elements(op))
+	if e.use == Writes {
+		w.lastStore = t.record
+	}
 	if m.options.Profile {
 		m.run.Traffic[pc].addShared(a, lanes, t.size)
 	}

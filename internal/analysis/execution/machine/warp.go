@@ -24,6 +24,7 @@ type warp struct {
 	lastGuess     Origins // of the last branch that rested on a guess
 	trips         []trips // by Op.Loop
 	lastStrong    int32   // its last atomic access to shared memory
+	lastStore     record  // its last plain store to shared memory
 	watched       int     // how often it has come to the guard of Options.Watch
 	lastWait      int32   // the last barrier that it was at
 	failedAt      []int32 // the tests of mbarriers that have failed since the last that passed
@@ -118,7 +119,7 @@ func (m *Machine) runGroup(w *warp, g group, limit int32) {
 	if g.lanes == w.alive {
 		w.parted = 0
 	}
-	for g.pc < limit && run.End == running {
+	for g.pc < limit && run.End == running && !w.yields {
 		if len(run.Faults) > m.faultsSeen {
 			m.checkStop()
 			continue
@@ -179,7 +180,11 @@ func (m *Machine) runGroup(w *warp, g group, limit int32) {
 
 // cutAtBudget blames all that any branch has rested on. The loop that is too long may end on a flag that others set.
 func (m *Machine) cutAtBudget() {
-	m.run.End, m.run.HasHeavyLoop = Cut, true
+	m.run.End = Cut
+	if m.isLastRound {
+		return
+	}
+	m.run.HasHeavyLoop = true
 	for pc := range m.run.Steps {
 		if m.program.Ops[pc].Kind == program.Branch {
 			m.run.Blame |= m.run.Steps[pc].Guard

@@ -45,7 +45,15 @@ func hasRegisterSubscript(in *sema.Inst) bool {
 
 func (c *compiler) place() sema.Place {
 	in := &c.body.Insts[c.inst]
-	return sema.Place{Span: in.Span, Loc: in.Loc}
+	place := sema.Place{Span: in.Span, Loc: in.Loc}
+	// nvcc makes one store of those in an if and its else, and may give it line 0. The code before it is of one of them.
+	const near = 16
+	if in.Loc != nil && in.Loc.Source().Line == 0 && c.forms[c.inst].Kind == Store {
+		for i := c.inst - 1; i >= max(c.inst-near, 0) && place.Loc.Source().Line == 0; i-- {
+			place.Loc = c.body.Insts[i].Loc
+		}
+	}
+	return place
 }
 
 func (c *compiler) isMerged() bool {
