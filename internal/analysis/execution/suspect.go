@@ -141,7 +141,7 @@ func (s *search) launchFits(r *machine.Run, race *machine.Fault) bool {
 		switch {
 		case !isSymptom(other):
 			return false
-		case other.Kind == machine.Overrun && other.At.Origins().Has(machine.Unknown):
+		case isGuessedOverrun(other):
 			return true
 		case other.Kind == machine.Race:
 			overlap := suspect{Fault: other}

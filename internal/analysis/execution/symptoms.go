@@ -69,6 +69,11 @@ func isFatal(f *machine.Fault) bool {
 	return f.Kind.Breaks() && (f.Kind != machine.Overrun || f.At.Use != machine.Reads)
 }
 
+// isGuessedOverrun reports whether a fault is an overrun that other inputs may avoid.
+func isGuessedOverrun(f *machine.Fault) bool {
+	return f.Kind == machine.Overrun && f.At.Origins().Has(machine.Unknown)
+}
+
 // hasOnlyGuessedSymptoms reports whether a run has symptoms, and all are at addresses that other inputs would move.
 func hasOnlyGuessedSymptoms(r *machine.Run) bool {
 	isCertain := func(f *machine.Fault) bool { return isSymptom(f) && !f.At.Address.Has(machine.Unknown) }

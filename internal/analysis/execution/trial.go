@@ -85,7 +85,7 @@ func (t *trial) start() {
 				return true
 			}
 			r := t.add(l)
-			isShorter := r.End == machine.Finished || r.End == machine.Cut && r.Blame != from.Blame
+			isShorter := r.End == machine.Finished && !t.isStillTooLarge(r) || r.End == machine.Cut && r.Blame != from.Blame
 			if isShorter && len(t.faultsIn(r, t.suspects)) >= min(len(t.faultsIn(from, t.suspects)), 1) {
 				long = r
 			}
@@ -102,6 +102,12 @@ func (t *trial) start() {
 			try(from.Launch.Changed(sizes, setTo(fewTrips)))
 		}
 	}
+}
+
+// isStillTooLarge reports whether the inputs of a run overrun an array, so that it can bear out no race.
+func (t *trial) isStillTooLarge(r *fullRun) bool {
+	isOther := func(f suspect) bool { return f.Kind != machine.Race }
+	return !t.ofVoter && !slices.ContainsFunc(t.suspects, isOther) && slices.ContainsFunc(r.Faults, isGuessedOverrun)
 }
 
 func (t *trial) faultsIn(r *fullRun, suspects []suspect) (faults []*machine.Fault) {
