@@ -36,11 +36,6 @@ func (s *search) proposals(r *machine.Run) iter.Seq[machine.Launch] {
 			if stopped {
 				return
 			}
-			long := r.Launch
-			long.Data = machine.LongRows
-			if s.program.Ops[pc].LoopWaits && r.Steps[pc].Guard.Has(machine.Loaded) && s.isGoal(pc) && !yield(long) {
-				return
-			}
 		}
 	}
 }

@@ -49,7 +49,7 @@ func setupErrors() []*Error {
 		Names: []string{"cudaErrorInsufficientDriver"}, Code: 35,
 		Messages: []string{
 			"CUDA driver version is insufficient for CUDA runtime version", "NVIDIA driver on your system is too old",
-			"unsatisfied condition: cuda", "Cannot load libcuda.so.1", "libcuda.so.1: cannot open shared object file",
+			"unsatisfied condition: cuda", "Cannot load libcuda.so.1", "libcuda.so.1: cannot open",
 		},
 		Summary: "The driver is of an older major CUDA version than the program's runtime, or there is no driver.",
 		Causes: []Cause{
@@ -160,7 +160,7 @@ func loadErrors() []*Error {
 			"is not compatible with the current PyTorch installation", "PyTorch no longer supports this GPU",
 			"Minimum and Maximum cuda capability", "which is of cuda capability", "does not include kernels for this GPU",
 			"PyTorch install supports CUDA capabilities",
-			"likely mismatch of architecture", "running kernels compiled for compute capability", // of Kokkos
+			"likely mismatch of architecture", "ERROR: running kernels compiled for compute capability", // of Kokkos
 		},
 		Summary: "The module has neither machine code for this GPU nor PTX that can be compiled for it.",
 		Causes: []Cause{

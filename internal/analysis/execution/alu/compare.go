@@ -39,9 +39,12 @@ func (o outcome) holds(x, y uint64) uint64 { return uint64(o) >> (Truth(x >= y) 
 // Comparison returns the predicate that setp or set finds for its first two sources, before that is combined with a third.
 // Floating-point tokens have an order that is consistent, and otherwise arbitrary.
 func Comparison(op *isa.Op) Operation {
-	wanted, t := outcomeOf(op), integerOf(op.SourceType())
-	if !op.SourceType().IsIntegral() {
-		return scalar(func(a, b, _, _ uint64) uint64 { return wanted.holds(tokenRank(a, t.bits), tokenRank(b, t.bits)) }).operation()
+	source := op.SourceType()
+	wanted, t := outcomeOf(op), integerOf(source)
+	if !source.IsIntegral() {
+		return scalar(func(a, b, _, _ uint64) uint64 {
+			return wanted.holds(tokenRank(a, source, t.bits), tokenRank(b, source, t.bits))
+		}).operation()
 	}
 	return func(out []uint64, a, b, _, _ *Vector) {
 		for i := range out {
@@ -50,8 +53,9 @@ func Comparison(op *isa.Op) Operation {
 	}
 }
 
-// tokenRank puts zero in the middle, plain numbers above it in their order, and the infinities, which code starts a maximum from, at the ends.
-func tokenRank(x uint64, width int) uint64 {
+// tokenRank puts zero in the middle, plain numbers in their order, and the infinities, which code starts a maximum from,
+// at the ends.
+func tokenRank(x uint64, t isa.Type, width int) uint64 {
 	const infinity32, infinity64, sign32, sign64 = 0x7f800000, 0x7ff << 52, 1 << 31, 1 << 63
 	x = Low(x, width)
 	switch x {
@@ -62,8 +66,11 @@ func tokenRank(x uint64, width int) uint64 {
 	case sign32 | infinity32, sign32 | (infinity32 - 1), sign64 | infinity64, sign64 | (infinity64 - 1):
 		return x & 1
 	}
-	if x&spareBits(width) == 0 && isPlain(plain(x, width)) {
+	switch n := plain(x, t); {
+	case n > 0:
 		return x<<(64-width) | 1<<63
+	case n < 0:
+		return ^(x << (64 - width))
 	}
 	return Hash(x, 0)
 }

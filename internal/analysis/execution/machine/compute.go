@@ -68,9 +68,23 @@ func (m *Machine) token(w *warp, op *program.Op, lanes alu.Mask) {
 		for lane := range values {
 			values[lane] = plausible(op.Spelling, alu.Hash(hash.At(lane), uint64(i)))
 		}
+		if isToInteger(op.Spelling) && len(op.In) == 1 {
+			convertPlainNumbers(op.Spelling, values, m.read(w, &op.In[0], 0))
+		}
 		w.write(op, i, lanes, result)
 	}
 	m.run.Cost += len(op.In) + len(op.Out)
+}
+
+func isToInteger(op *isa.Op) bool { return op.Name == "cvt" && op.TypeAt(0).IsInteger() }
+
+// convertPlainNumbers replaces the results whose operand is known. Comparisons know it too, and an index must agree with its test.
+func convertPlainNumbers(cvt *isa.Op, results []uint64, operand *register) {
+	for lane := range results {
+		if n, isExact := alu.ToInteger(cvt, operand.At(lane)); isExact {
+			results[lane] = n
+		}
+	}
 }
 
 // plausible turns a hash into a result that ordinary numbers could have given.
@@ -79,7 +93,7 @@ func plausible(op *isa.Op, hash uint64) uint64 {
 	switch {
 	case op.Mnemonic == "testp":
 		return alu.Truth(op.Has(".finite") || op.Has(".number") || op.Has(".normal"))
-	case op.Name == "cvt" && op.TypeAt(0).IsInteger():
+	case isToInteger(op):
 		return 1 + hash%smallNumbers
 	}
 	return hash

@@ -204,9 +204,7 @@ const (
 	RisingFast
 	Zeros
 	Ones
-	Patterns // how many are tried in turn
-	// LongRows rises so fast that a block needs several trips between two offsets. It is tried only for such a loop.
-	LongRows
+	Patterns // how many there are
 )
 
 // at returns the element of some size at an address. What a run stores there is forgotten.
@@ -217,8 +215,6 @@ func (p Pattern) at(address uint64, size int) uint64 {
 		return 3*index + array + 1
 	case RisingFast:
 		return 64 * (index + array + 1)
-	case LongRows:
-		return 2 * RoundSize * (index + array + 1)
 	case Ones:
 		return 1
 	case Scattered:

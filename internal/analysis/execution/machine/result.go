@@ -3,7 +3,6 @@ package machine
 import (
 	"math/bits"
 
-	"github.com/ptxlint/ptxlint/internal/analysis/execution/alu"
 	"github.com/ptxlint/ptxlint/internal/analysis/execution/program"
 )
 
@@ -212,7 +211,9 @@ func (m *Machine) faultOf(key faultKey) (f *Fault, isNew bool) {
 		f, isNew = &Fault{Kind: key.kind, WithinWarp: key.withinWarp}, true
 		// The races within the first warp must leave room for those with the next.
 		if len(m.faults)-m.warpRaces < maxFaults && (!key.withinWarp || m.warpRaces < maxFaults) {
-			m.warpRaces += int(alu.Truth(key.withinWarp))
+			if key.withinWarp {
+				m.warpRaces++
+			}
 			m.faults[key] = f
 			m.run.Faults = append(m.run.Faults, f)
 		}
