@@ -86,6 +86,10 @@ func (s *search) isAdmissibleRace(f suspect, p *program.Program) bool {
 	if f.Overlaps && mayBeTooLarge || f.At.Use == f.Other.Use && !f.run.Launch.HasDefaults() {
 		return false
 	}
+	// Unlike data, such a number has one true value, and that may keep the threads apart.
+	if (f.addressOrigins() | f.At.Control.Origins&f.Other.Control.Origins).Has(machine.Uncomputed) {
+		return false
+	}
 	return mustCollide(f) || !isUpToData(f) && !isFlag(f, p) && !isFirstGuess(f, p) && s.launchFits(f.run, f.Fault)
 }
 

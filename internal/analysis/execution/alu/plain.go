@@ -39,6 +39,9 @@ func plain(x uint64, t isa.Type) float64 {
 	return n
 }
 
+// IsPlain reports whether some bits are a plain number of a type, and so no token.
+func IsPlain(x uint64, t isa.Type) bool { return !math.IsNaN(plain(x, t)) }
+
 // exactly returns the bits of a number in a type, if it is plain.
 func exactly(n float64, t isa.Type) (x uint64, ok bool) {
 	switch {

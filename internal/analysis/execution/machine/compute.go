@@ -13,9 +13,6 @@ func (m *Machine) compute(w *warp, op *program.Op, lanes alu.Mask) {
 		r := m.read(w, &op.In[i], i)
 		in[i&3], uniform, origins = r, uniform && r.IsUniform(), origins|r.origins
 	}
-	if op.Kind == program.Token {
-		origins = origins.unknown() | origins&Guesses
-	}
 	if !uniform && origins.Has(Guesses) && op.Spelling != nil && op.Spelling.Mnemonic == "and" {
 		m.noteMask(in[0], in[1])
 		m.noteMask(in[1], in[0])
@@ -26,6 +23,13 @@ func (m *Machine) compute(w *warp, op *program.Op, lanes alu.Mask) {
 	}
 	op.Do(result.Overwrite(uniform), &in[0].Vector, &in[1].Vector, &in[2].Vector, &in[3].Vector)
 	result.origins = origins
+	switch isKnown := !origins.Has(Unknown); {
+	case op.Kind == program.Token:
+		result.origins = origins.ofFloats(isKnown && arePlain(result, op.Spelling.TypeAt(0), lanes))
+	case op.Kind == program.Compare && isKnown && !op.Spelling.SourceType().IsIntegral():
+		t := op.Spelling.SourceType()
+		result.origins = origins.ofFloats(arePlain(in[0], t, lanes) && arePlain(in[1], t, lanes))
+	}
 	if !uniform {
 		m.run.Cost++
 	}
@@ -48,7 +52,7 @@ func (m *Machine) token(w *warp, op *program.Op, lanes alu.Mask) {
 	scratch := m.scratch(2)
 	hash, result := &scratch[0], &scratch[1]
 	m.hashOperands(w, op, hash)
-	result.origins = hash.origins.unknown() | hash.origins&Guesses
+	result.origins = hash.origins.ofFloats(false)
 	if op.IsCollective() {
 		var all uint64
 		if op.Spelling.Mnemonic == "wgmma" { // its real operands are in memory
@@ -69,7 +73,8 @@ func (m *Machine) token(w *warp, op *program.Op, lanes alu.Mask) {
 			values[lane] = plausible(op.Spelling, alu.Hash(hash.At(lane), uint64(i)))
 		}
 		if isToInteger(op.Spelling) && len(op.In) == 1 {
-			convertPlainNumbers(op.Spelling, values, m.read(w, &op.In[0], 0))
+			isExact := convertPlainNumbers(op.Spelling, values, m.read(w, &op.In[0], 0))
+			result.origins = hash.origins.ofFloats(isExact)
 		}
 		w.write(op, i, lanes, result)
 	}
@@ -78,13 +83,27 @@ func (m *Machine) token(w *warp, op *program.Op, lanes alu.Mask) {
 
 func isToInteger(op *isa.Op) bool { return op.Name == "cvt" && op.TypeAt(0).IsInteger() }
 
-// convertPlainNumbers replaces the results whose operand is known. Comparisons know it too, and an index must agree with its test.
-func convertPlainNumbers(cvt *isa.Op, results []uint64, operand *register) {
+// convertPlainNumbers replaces the results whose operand is known, and reports whether all are. Comparisons know such a
+// number too, and an index must agree with its test.
+func convertPlainNumbers(cvt *isa.Op, results []uint64, operand *register) (all bool) {
+	all = true
 	for lane := range results {
-		if n, isExact := alu.ToInteger(cvt, operand.At(lane)); isExact {
+		n, isExact := alu.ToInteger(cvt, operand.At(lane))
+		if isExact {
 			results[lane] = n
 		}
+		all = all && isExact
 	}
+	return all
+}
+
+func arePlain(r *register, t isa.Type, lanes alu.Mask) bool {
+	for lane := range lanes.All {
+		if !alu.IsPlain(r.At(lane), t) {
+			return false
+		}
+	}
+	return true
 }
 
 // plausible turns a hash into a result that ordinary numbers could have given.

@@ -123,6 +123,7 @@ const (
 	FromBlock                      // the block's index
 	Loaded                         // something unknown that is the same for all threads
 	Data                           // something unknown that differs between threads
+	Uncomputed                     // a token for a number that no input bears on, such as pow(2, i); it comes with Loaded or Data
 	opaque                         // something that the program does not compute, so equal values mean nothing
 	stale                          // shared memory that no thread has written yet
 
@@ -146,6 +147,19 @@ func (o Origins) unknown() Origins {
 		return o&opaque | Data
 	}
 	return Loaded
+}
+
+// ofFloats returns the origins of a result of floating-point operands with these. One that is exact and the same in all
+// threads is as good as an integer.
+func (o Origins) ofFloats(isExact bool) Origins {
+	switch {
+	case o.Has(Unknown):
+	case !isExact:
+		o |= Uncomputed
+	case !o.Has(FromThread):
+		return o
+	}
+	return o.unknown() | o&(Guesses|Uncomputed)
 }
 
 // pointerSpacing is the address that the first pointer among the parameters has, and the distance to the next.

@@ -141,7 +141,7 @@ type Control struct {
 
 func (c Control) with(condition Origins) Control {
 	const gridIndex = FromThread | FromBlock
-	c.Origins |= condition & Unknown
+	c.Origins |= condition & (Unknown | Uncomputed)
 	if condition&gridIndex != gridIndex {
 		c.Sizes |= condition & Unknown
 	}
