@@ -28,7 +28,7 @@ func apply(do Operation, operands ...uint64) uint64 {
 func TestPlainNumbersAreComputedAsGoDoes(t *testing.T) {
 	spellings := map[string]func(float64) uint64{
 		".f32": func(n float64) uint64 { return uint64(math.Float32bits(float32(n))) },
-		".f64": func(n float64) uint64 { return math.Float64bits(n) },
+		".f64": math.Float64bits,
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		eighths := rapid.Map(rapid.IntRange(-127, 127), func(n int) float64 { return float64(n) / 8 })
