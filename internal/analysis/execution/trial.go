@@ -33,13 +33,27 @@ type fullRun struct {
 	screened, anyMatters bool
 }
 
-func (t *trial) run(l machine.Launch, disturb []machine.Victim, toZeros bool) *machine.Run {
-	r := t.machine.Run(t.outputs, l, machine.Options{
+func (t *trial) options() machine.Options {
+	return machine.Options{
 		Budget: t.budget(), MaxTrips: 2 * maxTrips(t.outputs), FreeSteps: 8 * freeSteps, Followers: t.blocks.followers(),
-		ListVictims: true, Disturb: disturb, ToZeros: toZeros, TrustsData: true,
-	})
+		ListVictims: true, TrustsData: true,
+	}
+}
+
+func (t *trial) run(l machine.Launch, options machine.Options) *machine.Run {
+	r := t.machine.Run(t.outputs, l, options)
 	t.spent += r.Cost
 	return r
+}
+
+// disturb repeats a run with other values for some of its victims.
+func (t *trial) disturb(r *machine.Run, victims []machine.Victim, toZeros bool) *machine.Run {
+	options := t.options()
+	options.Disturb, options.ToZeros = victims, toZeros
+	if r.End == machine.Cut {
+		options.CutLike = r
+	}
+	return t.run(r.Launch, options)
 }
 
 // budget lets a run get a little further than the base did, if that could not finish either.
@@ -51,7 +65,7 @@ func (t *trial) budget() int {
 }
 
 func (t *trial) add(l machine.Launch) *fullRun {
-	r := &fullRun{Run: t.run(l, nil, false), faults: map[pair][]*machine.Fault{}}
+	r := &fullRun{Run: t.run(l, t.options()), faults: map[pair][]*machine.Fault{}}
 	for _, f := range r.Faults {
 		id := pairOf(t.outputs, f)
 		r.faults[id] = append(r.faults[id], f)
@@ -203,7 +217,7 @@ func (t *trial) changesOutputs(r *fullRun, faults []*machine.Fault) bool {
 		if toZeros && !hasNoise {
 			return false
 		}
-		disturbed := t.run(r.Launch, victims, toZeros)
+		disturbed := t.disturb(r.Run, victims, toZeros)
 		hasBranched := disturbed.PathDigest != r.PathDigest && branchCounts
 		return disturbed.Digest != r.Digest || hasBranched || livesOnCounts && disturbed.SharedDigest != r.SharedDigest
 	})

@@ -154,13 +154,15 @@ func lowMasks(f suspect, yield func(machine.Launch) bool) bool {
 	return len(masks) == 0 || yield(f.run.Launch.Changed(masks, func(value uint64) uint64 { return 1<<bits.Len64(value-1) - 1 }))
 }
 
-// otherLayouts yields launches with other values for the inputs that an address rests on, and with sizes that fit a
-// warp or the block. Those would end a loop before a race between its trips, so they are for other races.
+// otherLayouts yields launches with other values for the inputs that an address rests on.
 func otherLayouts(f suspect, yield func(machine.Launch) bool) bool {
 	values := []uint64{0, 1, 4, alu.Lanes, 256, 8 * machine.RoundSize}
-	if !eachSetTo(f.run, guessesIn(f.run, f.addressOrigins()), values, yield) {
-		return false
-	}
+	return eachSetTo(f.run, guessesIn(f.run, f.addressOrigins()), values, yield)
+}
+
+// smallSizes yields launches with sizes that fit a warp or the block. Those would end a loop before a race between its
+// trips, so they are for other races.
+func smallSizes(f suspect, yield func(machine.Launch) bool) bool {
 	sizes := guessesIn(f.run, f.At.Control.Sizes|f.Other.Control.Sizes)
 	sizes = slices.DeleteFunc(sizes, func(g machine.Guess) bool { return g.Value <= 4 || g.Input < 0 })
 	return f.At.Op <= f.Other.Op || f.Other.Pending || eachSetTo(f.run, sizes, []uint64{alu.Lanes, 4}, yield)

@@ -75,6 +75,36 @@ func (v *vote) allows(f suspect) func(machine.Launch) bool {
 	}
 }
 
+// allowsInAnyCopy is allows for small sizes, with which an unrolled loop runs only the copy for its last trips. A race
+// that this copy lacks comes of a size that takes a warp past its own part of an array.
+func (v *vote) allowsInAnyCopy(f suspect) func(machine.Launch) bool {
+	return func(l machine.Launch) bool {
+		if !v.allows(f)(l) {
+			return false
+		}
+		voter := v.ask(l, f)
+		isOnRegion := func(other *machine.Fault) bool { return other.Kind == machine.Race && other.Region == f.Region }
+		if voter.End != machine.Finished || f.WithinWarp || slices.ContainsFunc(voter.Faults, isOnRegion) {
+			return true
+		}
+		return !v.runsCopyOf(f.At.Op, f.run, voter) || !v.runsCopyOf(f.Other.Op, f.run, voter)
+	}
+}
+
+// runsCopyOf reports whether a voter has as many warps at an access as a race takes, or at one of the same kind and
+// source line that has taken the place of that in another run.
+func (v *vote) runsCopyOf(access int, r, voter *machine.Run) bool {
+	own, warps := &v.program.Ops[access], min(r.Steps[access].Warps(), 2)
+	for pc, step := range voter.Steps {
+		op := &v.program.Ops[pc]
+		isCopy := !r.Steps[pc].Ran && op.Kind == own.Kind && op.Place.Loc.Source() == own.Place.Loc.Source()
+		if step.Shared && step.Warps() >= warps && (pc == access || isCopy) {
+			return true
+		}
+	}
+	return false
+}
+
 // confirms returns a test of whether a launch shows a fault too.
 func (v *vote) confirms(f suspect) func(machine.Launch) bool {
 	return func(l machine.Launch) bool {
@@ -119,7 +149,7 @@ func (v *vote) upholds(f suspect) bool {
 	}
 	switch f.Kind {
 	case machine.Race:
-		return otherLayouts(f, allows) && otherData(r, f.addressOrigins(), allows) && variedData(r, f.origins(), allows) &&
+		return otherLayouts(f, allows) && smallSizes(f, v.allowsInAnyCopy(f)) && otherData(r, f.addressOrigins(), allows) && variedData(r, f.origins(), allows) &&
 			!v.needsUnsortedIndices(f) && !v.hasOptionalBarrier(f)
 	case machine.Hang:
 		return otherData(r, machine.Data, allows)

@@ -17,6 +17,12 @@ type decision struct {
 // trips counts the rounds of a loop, from the cost that the run had at the end of the first.
 type trips struct{ count, since int }
 
+// A cut is a time at which a warp was stopped at a loop.
+type cut struct {
+	tick    int
+	isHeavy bool
+}
+
 // mayPoll reports whether a branch closes a loop that may be waiting for another thread to change shared memory.
 func (w *warp) mayPoll(branch *program.Op, pc int32) bool {
 	return branch.Target <= w.lastStrong && w.lastStrong < pc && w.lastStrong != 0
@@ -65,6 +71,12 @@ func (m *Machine) decide(w *warp, op *program.Op, origins Origins, taken, all al
 	if op.Loop == 0 || m.run.Launch.Patient && !op.LoopWaits {
 		return
 	}
+	if like, done := m.options.CutLike, len(m.run.cuts); like != nil {
+		if done < len(like.cuts) && like.cuts[done].tick <= m.run.ticks {
+			m.cut(w, origins, like.cuts[done].isHeavy)
+		}
+		return
+	}
 	t := &w.trips[op.Loop]
 	allLeave := taken == all && op.LeavesIfTaken || taken == 0 && !op.LeavesIfTaken
 	if allLeave || t.count == 0 {
@@ -89,6 +101,7 @@ func (m *Machine) decide(w *warp, op *program.Op, origins Origins, taken, all al
 // cut ends the run at a loop. If the warp may be in a race with those that follow it, because it has stored to shared
 // memory since the last barrier or has found some unwritten, they get their turn first.
 func (m *Machine) cut(w *warp, bound Origins, isHeavy bool) {
+	m.run.cuts = append(m.run.cuts, cut{m.run.ticks, isHeavy})
 	if !m.isLastRound {
 		m.run.Blame, m.run.HasHeavyLoop = bound, isHeavy
 		m.lastWarp = min(w.index+m.options.Followers, len(m.warps)-1)

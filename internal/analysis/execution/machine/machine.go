@@ -10,6 +10,7 @@
 package machine
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ptxlint/ptxlint/internal/analysis/execution/alu"
@@ -35,6 +36,9 @@ type Options struct {
 	// If the run's digest changes, they matter.
 	Disturb []Victim
 	ToZeros bool
+	// CutLike, if it is set, is a run that was cut, and this one is cut at the same places. Other values have other
+	// costs, and two runs that end at different places cannot be compared.
+	CutLike *Run
 	// TrustsData lets a run go on, whatever rests on the data that has failed an assertion.
 	TrustsData bool
 }
@@ -58,6 +62,7 @@ type Machine struct {
 	counters    map[uint64]uint64 // the words of global memory that atomics have changed
 	changes     int               // counts what could end another thread's polling
 	isLastRound bool              // see cut
+	lastTick    int               // at which the run is cut
 	lastWarp    int               // to get a turn in that round
 
 	outcomes   []outcome // of the guard that is watched, by how often a warp has come to it
@@ -118,6 +123,10 @@ func (m *Machine) digestRegisters() {
 
 func (m *Machine) reset(p *program.Program, launch Launch, options Options) {
 	options.Budget = min(options.Budget, MaxBudget)
+	m.lastTick = math.MaxInt
+	if options.CutLike != nil {
+		options.Budget, m.lastTick = MaxBudget, options.CutLike.ticks
+	}
 	m.program, m.options = p, options
 	m.run = &Run{Launch: launch, Steps: make([]Step, len(p.Ops))}
 	m.guessIndex, m.faults, m.lastFault = map[Input]int{}, map[faultKey]*Fault{}, nil

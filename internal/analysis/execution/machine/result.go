@@ -30,6 +30,8 @@ type Run struct {
 	// HasHeavyLoop says that it was cut at a loop of which a few trips take much of the budget.
 	HasHeavyLoop bool
 
+	ticks  int    // the operations that warps have run; unlike Cost, it does not depend on values
+	cuts   []cut  // at loops
 	filled uint64 // see MayHaveFilled; regions share its bits
 }
 

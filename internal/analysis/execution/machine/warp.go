@@ -125,10 +125,11 @@ func (m *Machine) runGroup(w *warp, g group, limit int32) {
 			continue
 		}
 		op, step := &ops[g.pc], &run.Steps[g.pc]
-		if run.Cost++; run.Cost > m.options.Budget {
+		if run.Cost++; run.Cost > m.options.Budget || run.ticks == m.lastTick {
 			m.cutAtBudget()
 			break
 		}
+		run.ticks++
 		if len(w.decided) > 0 && g.pc >= w.decided[len(w.decided)-1].join {
 			decided = w.decidedAt(g.pc)
 		}
