@@ -86,11 +86,26 @@ func (s *search) isAdmissibleRace(f suspect, p *program.Program) bool {
 	if f.Overlaps && mayBeTooLarge || f.At.Use == f.Other.Use && !f.run.Launch.HasDefaults() {
 		return false
 	}
+	if isAfterEffect(f) {
+		return false
+	}
 	// Unlike data, such a number has one true value, and that may keep the threads apart.
 	if (f.addressOrigins() | f.At.Control.Origins&f.Other.Control.Origins).Has(machine.Uncomputed) {
 		return false
 	}
 	return mustCollide(f) || !isUpToData(f) && !isFlag(f, p) && !isFirstGuess(f, p) && s.launchFits(f.run, f.Fault)
+}
+
+// isAfterEffect reports whether a race is between warps that an earlier race may have put out of step, so that each
+// came from another barrier for the block.
+func isAfterEffect(race suspect) bool {
+	steps, faults := race.run.Steps, race.run.Faults
+	if race.At.After == race.Other.After || !steps[race.At.After].Incomplete || !steps[race.Other.After].Incomplete {
+		return false
+	}
+	return slices.ContainsFunc(faults[:max(slices.Index(faults, race.Fault), 0)], func(earlier *machine.Fault) bool {
+		return earlier.Kind == machine.Race && !earlier.WithinWarp && earlier.At.After == earlier.Other.After
+	})
 }
 
 // mustCollide reports whether more threads read and write back an element that data picks than there are elements, as
