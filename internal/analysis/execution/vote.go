@@ -84,7 +84,9 @@ func (v *vote) allowsInAnyCopy(f suspect) func(machine.Launch) bool {
 		}
 		voter := v.ask(l, f)
 		isOnRegion := func(other *machine.Fault) bool { return other.Kind == machine.Race && other.Region == f.Region }
-		if voter.End != machine.Finished || f.WithinWarp || slices.ContainsFunc(voter.Faults, isOnRegion) {
+		// With both replaced, it is other code, such as that for a last tile, and may have barriers of its own.
+		isOneReplaced := voter.Steps[f.At.Op].Ran != voter.Steps[f.Other.Op].Ran
+		if !isOneReplaced || voter.End != machine.Finished || f.WithinWarp || slices.ContainsFunc(voter.Faults, isOnRegion) {
 			return true
 		}
 		return !v.runsCopyOf(f.At.Op, f.run, voter) || !v.runsCopyOf(f.Other.Op, f.run, voter)

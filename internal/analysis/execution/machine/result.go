@@ -143,7 +143,10 @@ type Control struct {
 
 func (c Control) with(condition Origins) Control {
 	const gridIndex = FromThread | FromBlock
-	c.Origins |= condition & (Unknown | Uncomputed)
+	c.Origins |= condition & Unknown
+	if condition.Has(FromThread | Data) { // a test that all threads make alike keeps none apart
+		c.Origins |= condition & Uncomputed
+	}
 	if condition&gridIndex != gridIndex {
 		c.Sizes |= condition & Unknown
 	}
