@@ -52,10 +52,13 @@ func (r *Result) Overruns() []Overrun {
 			continue
 		}
 		o := Overrun{Access: r.Accesses[i], Test: -1}
-		if !o.Outside() && !r.confine(&o, &latest) || r.overhangIsUnused(&o.Access) {
-			continue
+		var overruns bool
+		if o.Outside() {
+			_, overruns = r.Under(o.Inst, o.Operand, always) // unless its conditions never hold together
+		} else {
+			overruns = r.confine(&o, &latest)
 		}
-		if _, canRun := r.Under(o.Inst, o.Operand, always); !canRun {
+		if !overruns || r.overhangIsUnused(&o.Access) {
 			continue
 		}
 		confined := o.Test >= 0
