@@ -42,9 +42,7 @@ func Comparison(op *isa.Op) Operation {
 	source := op.SourceType()
 	wanted, t := outcomeOf(op), integerOf(source)
 	if !source.IsIntegral() {
-		return scalar(func(a, b, _, _ uint64) uint64 {
-			return wanted.holds(tokenRank(a, source, t.bits), tokenRank(b, source, t.bits))
-		}).operation()
+		return scalar(func(a, b, _, _ uint64) uint64 { return wanted.holds(tokenRank(a, source), tokenRank(b, source)) }).operation()
 	}
 	return func(out []uint64, a, b, _, _ *Vector) {
 		for i := range out {
@@ -55,8 +53,9 @@ func Comparison(op *isa.Op) Operation {
 
 // tokenRank puts zero in the middle, plain numbers in their order, and the infinities, which code starts a maximum from,
 // at the ends.
-func tokenRank(x uint64, t isa.Type, width int) uint64 {
+func tokenRank(x uint64, t isa.Type) uint64 {
 	const infinity32, infinity64, sign32, sign64 = 0x7f800000, 0x7ff << 52, 1 << 31, 1 << 63
+	width := t.Bits()
 	x = Low(x, width)
 	switch x {
 	case 0:

@@ -62,8 +62,8 @@ type Machine struct {
 	counters    map[uint64]uint64 // the words of global memory that atomics have changed
 	changes     int               // counts what could end another thread's polling
 	isLastRound bool              // see cut
-	lastTick    int               // at which the run is cut
 	lastWarp    int               // to get a turn in that round
+	lastTick    int               // at which the run is cut; see Options.CutLike
 
 	outcomes   []outcome // of the guard that is watched, by how often a warp has come to it
 	guessIndex map[Input]int
